@@ -1,6 +1,7 @@
 // Package testtools gives tests the real, pinned test runners that "make tools"
 // installs in .cache/tools. A test that needs an absent one is skipped, or
-// fails if WINNOW_REQUIRE_TOOLS is 1.
+// fails if WINNOW_REQUIRE_TOOLS is 1. For cargo and PostgreSQL, which make does
+// not install, that switch is WINNOW_REQUIRE_SYSTEM.
 package testtools
 
 import (
@@ -69,6 +70,16 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
+// Cargo returns the path of cargo.
+func Cargo(t testing.TB) string {
+	t.Helper()
+	path, err := exec.LookPath("cargo")
+	if err != nil {
+		optional(t, "cargo is not on PATH; install Rust")
+	}
+	return path
+}
+
 func installed(t testing.TB, stamp, name string) string {
 	t.Helper()
 	dir := toolsDir(t)
@@ -95,6 +106,14 @@ func toolsDir(t testing.TB) string {
 func absent(t testing.TB, why string) {
 	t.Helper()
 	if os.Getenv("WINNOW_REQUIRE_TOOLS") == "1" {
+		t.Fatal(why)
+	}
+	t.Skip(why)
+}
+
+func optional(t testing.TB, why string) {
+	t.Helper()
+	if os.Getenv("WINNOW_REQUIRE_SYSTEM") == "1" {
 		t.Fatal(why)
 	}
 	t.Skip(why)

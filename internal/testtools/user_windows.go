@@ -1,0 +1,5 @@
+package testtools
+
+import "os/exec"
+
+func leaveRoot(*exec.Cmd) error { return nil }
