@@ -1,0 +1,88 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+)
+
+// A format has one of the three readers, according to its syntax.
+type format struct {
+	name  string
+	xml   func(*xmlReader)
+	json  func(*jsonReader)
+	lines func(*lineReader)
+	// marks are paths of which one shows the format: for XML the root, or the
+	// root and a child; for JSON a chain of keys, in which "*" is any key.
+	marks string
+	// opens reports whether a line shows the format.
+	opens func(line string) bool
+}
+
+func formats() []format {
+	return []format{
+		{name: "junit", xml: readJUnit, marks: "testsuites testsuite testcase testrun/testsuite"},
+		{name: "go-test-json", lines: readGoTest, opens: opensGoTest},
+	}
+}
+
+func (f *format) hasMark(mark string) bool {
+	for pattern := range strings.FieldsSeq(f.marks) {
+		if ok, _ := path.Match(pattern, mark); ok {
+			return true
+		}
+	}
+	return false
+}
+
+// detect finds the format from the start of a file, and the offset at which to
+// read. Lines before the report, such as npm's banner, are passed over.
+func detect(head []byte) (*format, int, error) {
+	var (
+		all             = formats()
+		offset, number  int
+		documents       int
+		failure         *Error
+		isFirst, isNext = true, true
+	)
+	for raw := range bytes.Lines(head) {
+		line := strings.TrimSpace(Clean(string(raw[:min(len(raw), 1024)])))
+		number++
+		if i := slices.IndexFunc(all, func(f format) bool { return f.opens != nil && f.opens(line) }); i >= 0 {
+			return &all[i], 0, nil
+		}
+		switch start := offset + bytes.IndexAny(raw, "<{"); {
+		case line == "" || !isNext:
+		case line[0] == '<':
+			f, err := detectXML(all, head[start:])
+			if f != nil {
+				return f, start, nil
+			}
+			if isFirst || strings.HasPrefix(line, "<?xml") {
+				// What is inside another document is no report, whatever it looks like.
+				err.Line += number - 1
+				return nil, 0, err
+			}
+			documents++
+		case line[0] == '{' && raw[0] != ' ' || line[0] == '{' && isFirst:
+			f, err := detectJSON(all, head[start:])
+			if f != nil {
+				return f, start, nil
+			}
+			if isFirst {
+				failure = err
+				failure.Line += number - 1
+			}
+			documents++
+		}
+		// Each try scans the rest of head, so their number is bounded.
+		isFirst, isNext = isFirst && line == "", documents < 32
+		offset += len(raw)
+	}
+	if failure == nil {
+		failure = unknown(1, fmt.Sprintf("no report starts with %.40q", firstLine(string(head))))
+	}
+	return nil, 0, failure
+}
