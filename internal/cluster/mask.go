@@ -1,0 +1,320 @@
+package cluster
+
+import "strings"
+
+// mask replaces what differs between two runs of one failure with placeholders,
+// and collapses whitespace.
+func mask(s string) string {
+	out := make([]byte, 0, len(s)+16)
+	for i := 0; i < len(s); {
+		if s[i] <= ' ' {
+			if len(out) > 0 && out[len(out)-1] != ' ' {
+				out = append(out, ' ')
+			}
+			i++
+			continue
+		}
+		var before byte = ' '
+		if i > 0 {
+			before = s[i-1]
+		}
+		n, placeholder := volatile(s[i:], before)
+		switch {
+		case n > 0:
+			out = append(out, placeholder...)
+		case isAlnum(s[i]):
+			n = span(s[i:], isAlnum)
+			out = appendWord(out, s[i:i+n])
+		default:
+			n = 1
+			out = append(out, s[i])
+		}
+		i += n
+	}
+	return strings.TrimSuffix(string(out), " ")
+}
+
+// volatile returns the length of the value that s starts with, or 0, and its
+// placeholder.
+func volatile(s string, before byte) (int, string) {
+	if !isAlnum(s[0]) && !isOneOf(s[0], `/\~.-[:`) {
+		return 0, ""
+	}
+	if before == '/' && len(s) > 1 && s[0] == '/' {
+		if n := span(s[1:], isAuthority); n > 0 {
+			if strings.Contains(s[:1+n], ":") {
+				return 1 + n, "/<host>:<n>"
+			}
+			return 1 + n, "/<host>"
+		}
+	}
+	isStart := !isAlnum(before) && !isOneOf(before, `/\._->`)
+	if n := scanUUID(s); n > 0 {
+		return n, "<uuid>"
+	}
+	if n := scanTimestamp(s); n > 0 {
+		return n, "<timestamp>"
+	}
+	if isStart {
+		if n := scanPath(s, before); n > 0 {
+			return n, "<path>"
+		}
+		if n := scanHost(s); n > 0 {
+			return n, "<host>"
+		}
+		if n := scanTempName(s); n > 0 {
+			return n, "<tmp>"
+		}
+	}
+	if n := scanHex(s, before); n > 0 {
+		return n, "<hex>"
+	}
+	if n := scanDuration(s); n > 0 {
+		return n, "<duration>"
+	}
+	if s[0] == '-' && (!isStart || isOneOf(before, ")]")) {
+		return 0, ""
+	}
+	return scanNumber(s), "<n>"
+}
+
+// appendWord keeps a few digits, which belong to a name such as int64, and
+// masks more, which are a counter or a clock.
+func appendWord(out []byte, word string) []byte {
+	for word != "" {
+		n := span(word, isDigit)
+		if n >= 4 {
+			out = append(out, "<n>"...)
+		} else {
+			n = max(n, 1)
+			out = append(out, word[:n]...)
+		}
+		word = word[n:]
+	}
+	return out
+}
+
+// scanLayout matches a layout in which 9 is a digit and x a hex digit.
+func scanLayout(s, layout string) int {
+	if len(s) < len(layout) {
+		return 0
+	}
+	for i := range len(layout) {
+		if want := layout[i]; s[i] != want && (want != '9' || !isDigit(s[i])) && (want != 'x' || !isHex(s[i])) {
+			return 0
+		}
+	}
+	return len(layout)
+}
+
+func scanUUID(s string) int { return scanLayout(s, "xxxxxxxx-xxxx-xxxx-xxxx-xxxxxxxxxxxx") }
+
+func scanTimestamp(s string) int {
+	if n := scanNamedDate(s); n > 0 {
+		return n
+	}
+	date := max(scanLayout(s, "9999-99-99"), scanLayout(s, "9999/99/99"))
+	n := date
+	if date > 0 && isOneOf(at(s, n), "T ") {
+		n++
+	}
+	clock := scanLayout(s[n:], "99:99:99")
+	if clock == 0 {
+		return date
+	}
+	n += clock
+	if isOneOf(at(s, n), ".,") && isDigit(at(s, n+1)) {
+		n += 1 + span(s[n+1:], isDigit)
+	}
+	for _, zone := range [...]string{"Z", "+99:99", "-99:99", "+9999", "-9999", " +9999", " -9999"} {
+		if m := scanLayout(s[n:], zone); m > 0 {
+			return n + m
+		}
+	}
+	return n
+}
+
+// scanNamedDate matches "Mon Mar 02" and "Mon, 02 Mar".
+func scanNamedDate(s string) int {
+	const days, months = "Mon Tue Wed Thu Fri Sat Sun", "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
+	if len(s) < 10 || !isUpper(s[0]) || !strings.Contains(days, s[:3]) {
+		return 0
+	}
+	if s[3] == ' ' && isUpper(s[4]) && strings.Contains(months, s[4:7]) && scanLayout(s[7:], " 9") > 0 {
+		return 8 + span(s[8:], isDigit)
+	}
+	if len(s) >= 11 && scanLayout(s[3:], ", 99 ") > 0 && isUpper(s[8]) && strings.Contains(months, s[8:11]) {
+		return 11
+	}
+	return 0
+}
+
+// scanPath matches an absolute path, or a relative one with a folder and an
+// extension, and any line and column after it.
+func scanPath(s string, before byte) int {
+	start := 0
+	switch {
+	case strings.HasPrefix(s, "file://"):
+		start = len("file://")
+	case isLetter(s[0]) && at(s, 1) == ':' && isOneOf(at(s, 2), `\/`) && at(s, 3) != '/':
+		start = 2
+	case before == '<' || before == ':' && strings.HasPrefix(s, "//"):
+		return 0 // A closing tag, or a URL.
+	}
+	n := start + span(s[start:], isPathByte)
+	if start > 0 && at(s, n) == ':' && isOneOf(at(s, n+1), `\/`) {
+		n += 1 + span(s[n+1:], isPathByte) // The drive in a file URL.
+	}
+	isAbsolute := start > 0 || isOneOf(s[0], "/~") || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../")
+	if isAbsolute && isOneOf(before, `'"`) {
+		// Only quotes show where a path with spaces ends.
+		if end := strings.IndexByte(s, before); end > n && !strings.ContainsAny(s[n:end], ":,") {
+			n = end
+		}
+	}
+	path := strings.TrimRight(s[:n], ".")
+	slash := strings.LastIndexAny(path, `/\`)
+	if slash < 0 || strings.Trim(path, `/\.~`) == "" {
+		return 0
+	}
+	if dot := strings.LastIndexByte(path, '.'); !isAbsolute && (dot < slash || !isLetter(at(path, dot+1))) {
+		return 0
+	}
+	n = len(path)
+	for at(s, n) == ':' && isDigit(at(s, n+1)) {
+		n += 1 + span(s[n+1:], isDigit)
+	}
+	return n
+}
+
+// scanHost matches an IP address, localhost, or a name that a port follows.
+func scanHost(s string) int {
+	if s[0] == '[' {
+		n := 1 + span(s[1:], func(c byte) bool { return isHex(c) || c == ':' })
+		if at(s, n) == ']' && strings.Count(s[:n], ":") >= 2 && at(s, n+1) == ':' {
+			return n + 1
+		}
+		return 0
+	}
+	if strings.HasPrefix(s, "::1") && !isAlnum(at(s, 3)) {
+		return 3
+	}
+	name := strings.TrimRight(s[:span(s, isHostByte)], ".")
+	dots := strings.Count(name, ".")
+	if name == "localhost" || dots == 3 && isDigit(s[0]) && strings.Trim(name, "0123456789.") == "" {
+		return len(name)
+	}
+	if !isLetter(s[0]) || at(s, len(name)) != ':' || isSource(name) {
+		return 0
+	}
+	if port := span(s[len(name)+1:], isDigit); port <= 5 && (port >= 4 || port >= 2 && dots > 0) {
+		return len(name)
+	}
+	return 0
+}
+
+// scanTempName matches the names that mktemp and its kin make up.
+func scanTempName(s string) int {
+	if !strings.HasPrefix(s, "tmp") {
+		return 0
+	}
+	n := span(s, func(c byte) bool { return isHostByte(c) || c == '_' })
+	if name := strings.TrimRight(s[:n], "."); len(name) >= len("tmp")+6 && !strings.HasPrefix(name, "tmp_path") {
+		return len(name)
+	}
+	return 0
+}
+
+// scanHex matches an address, a hash, or the identity in Java's Type@1b6d3586.
+func scanHex(s string, before byte) int {
+	if strings.HasPrefix(s, "0x") && isHex(at(s, 2)) {
+		return 2 + span(s[2:], isHex)
+	}
+	n := span(s, isHex)
+	if n < 5 || isAlnum(at(s, n)) {
+		return 0
+	}
+	isNumber := span(s, isDigit) == n
+	if before == '@' || n >= 7 && !isNumber && (n >= 12 || strings.ContainsAny(s[:n], "0123456789")) {
+		return n
+	}
+	return 0
+}
+
+// scanDuration matches "1.5s", "2m30s" and "30 seconds".
+func scanDuration(s string) int {
+	if !isDigit(s[0]) {
+		return 0
+	}
+	n := scanNumber(s)
+	isSpaced := at(s, n) == ' '
+	if isSpaced {
+		n++
+	}
+	unit := s[n : n+span(s[n:], isLetter)]
+	switch unit {
+	case "ns", "µs", "ms", "s", "sec", "secs", "second", "seconds", "millis", "milliseconds", "min", "minute", "minutes":
+	case "us", "m", "h":
+		if isSpaced {
+			return 0
+		}
+	default:
+		return 0
+	}
+	if n += len(unit); n < len(s) {
+		n += scanDuration(s[n:])
+	}
+	return n
+}
+
+func scanNumber(s string) int {
+	n := 0
+	if s[0] == '-' {
+		n++
+	}
+	if !isDigit(at(s, n)) {
+		return 0
+	}
+	n += span(s[n:], isDigit)
+	if at(s, n) == '.' && isDigit(at(s, n+1)) {
+		n += 1 + span(s[n+1:], isDigit)
+	}
+	if isOneOf(at(s, n), "eE") {
+		exponent := n + 1
+		if isOneOf(at(s, exponent), "+-") {
+			exponent++
+		}
+		if isDigit(at(s, exponent)) {
+			n = exponent + span(s[exponent:], isDigit)
+		}
+	}
+	return n
+}
+
+// at returns s[i], or 0 past the end.
+func at(s string, i int) byte {
+	if i < len(s) {
+		return s[i]
+	}
+	return 0
+}
+
+// span returns the length of the longest prefix whose bytes all pass.
+func span(s string, passes func(byte) bool) int {
+	n := 0
+	for n < len(s) && passes(s[n]) {
+		n++
+	}
+	return n
+}
+
+func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
+func isDigit(c byte) bool             { return '0' <= c && c <= '9' }
+func isUpper(c byte) bool             { return 'A' <= c && c <= 'Z' }
+func isLetter(c byte) bool            { return 'a' <= c && c <= 'z' || isUpper(c) || c >= 0x80 }
+func isAlnum(c byte) bool             { return isLetter(c) || isDigit(c) }
+func isHex(c byte) bool               { return isDigit(c) || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' }
+func isNameByte(c byte) bool          { return isAlnum(c) || c == '_' || c == '.' || c == '$' }
+func isHostByte(c byte) bool          { return isAlnum(c) || c == '.' || c == '-' }
+func isAuthority(c byte) bool         { return isHostByte(c) || isOneOf(c, ":@_") }
+func isPathByte(c byte) bool          { return isAlnum(c) || isOneOf(c, `/\._-~@+%`) }
