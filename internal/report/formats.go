@@ -24,7 +24,21 @@ type format struct {
 func formats() []format {
 	return []format{
 		{name: "junit", xml: readJUnit, marks: "testsuites testsuite testcase testrun/testsuite"},
+		{name: "trx", xml: readTRX, marks: "TestRun"},
+		{name: "nunit", xml: readNUnit, marks: "test-run test-results test-suite"},
+		{name: "xunit-net", xml: readXUnit, marks: "assemblies assembly/collection assembly/class assembly/errors"},
+		{name: "clover", xml: readClover, marks: "coverage/project coverage/testproject"},
+		{name: "cobertura", xml: readCobertura, marks: "coverage/sources coverage/packages"},
+		{name: "jacoco", xml: readJaCoCo, marks: "report/sessioninfo report/group report/package report/counter"},
+		{name: "jest-json", json: readJest, marks: "numTotalTests numFailedTestSuites testResults/assertionResults coverageMap/*/statementMap"},
+		{name: "playwright-json", json: readPlaywright, marks: "config/forbidOnly config/rootDir config/projects suites/specs stats/unexpected"},
+		{name: "ctrf", json: readCTRF, marks: "reportFormat results/tool results/tests/status"},
+		{name: "istanbul-json", json: readIstanbul, marks: "*/statementMap */data/statementMap"},
+		{name: "coveragepy-json", json: readCoveragePy, marks: "meta/branch_coverage files/*/executed_lines"},
 		{name: "go-test-json", lines: readGoTest, opens: opensGoTest},
+		{name: "tap", lines: readTAP, opens: opensTAP},
+		{name: "lcov", lines: readLCOV, opens: opensLCOV},
+		{name: "go-coverprofile", lines: readCoverprofile, opens: opensCoverprofile},
 	}
 }
 
