@@ -14,8 +14,8 @@ type format struct {
 	xml   func(*xmlReader)
 	json  func(*jsonReader)
 	lines func(*lineReader)
-	// marks are paths of which one shows the format: for XML the root, or the
-	// root and a child; for JSON a chain of keys, in which "*" is any key.
+	// marks are paths of which one shows the format: for XML "root", "root/child"
+	// or "root@attribute"; for JSON a chain of keys, in which "*" is any key.
 	marks string
 	// opens reports whether a line shows the format.
 	opens func(line string) bool
@@ -27,8 +27,8 @@ func formats() []format {
 		{name: "trx", xml: readTRX, marks: "TestRun"},
 		{name: "nunit", xml: readNUnit, marks: "test-run test-results test-suite"},
 		{name: "xunit-net", xml: readXUnit, marks: "assemblies assembly/collection assembly/class assembly/errors"},
-		{name: "clover", xml: readClover, marks: "coverage/project coverage/testproject"},
-		{name: "cobertura", xml: readCobertura, marks: "coverage/sources coverage/packages"},
+		{name: "clover", xml: readClover, marks: "coverage@clover coverage/project coverage/testproject"},
+		{name: "cobertura", xml: readCobertura, marks: "coverage@line-rate coverage/sources coverage/packages"},
 		{name: "jacoco", xml: readJaCoCo, marks: "report/sessioninfo report/group report/package report/counter"},
 		{name: "jest-json", json: readJest, marks: "numTotalTests numFailedTestSuites testResults/assertionResults coverageMap/*/statementMap"},
 		{name: "playwright-json", json: readPlaywright, marks: "config/forbidOnly config/rootDir config/projects suites/specs stats/unexpected"},
@@ -51,49 +51,49 @@ func (f *format) hasMark(mark string) bool {
 	return false
 }
 
+// maxTries bounds the work of detect, each of whose tries may scan all of head.
+const maxTries = 32
+
 // detect finds the format from the start of a file, and the offset at which to
 // read. Lines before the report, such as npm's banner, are passed over.
 func detect(head []byte) (*format, int, error) {
 	var (
-		all             = formats()
-		offset, number  int
-		documents       int
-		failure         *Error
-		isFirst, isNext = true, true
+		all                   = formats()
+		offset, number, tries int
+		isFirst               = true
+		failure               *Error
 	)
 	for raw := range bytes.Lines(head) {
 		line := strings.TrimSpace(Clean(string(raw[:min(len(raw), 1024)])))
-		number++
-		if i := slices.IndexFunc(all, func(f format) bool { return f.opens != nil && f.opens(line) }); i >= 0 {
+		start := offset + max(bytes.IndexAny(raw, "<{"), 0)
+		offset, number = offset+len(raw), number+1
+		if line == "" {
+			continue
+		}
+		// Lines in other text, such as a quoted sample, are indented.
+		atMargin := isFirst || indentOf(string(raw[:1])) == 0
+		if i := slices.IndexFunc(all, func(f format) bool { return f.opens != nil && f.opens(line) }); i >= 0 && atMargin {
 			return &all[i], 0, nil
 		}
-		switch start := offset + bytes.IndexAny(raw, "<{"); {
-		case line == "" || !isNext:
-		case line[0] == '<':
-			f, err := detectXML(all, head[start:])
+		if isXML := line[0] == '<'; (isXML || line[0] == '{') && atMargin && tries < maxTries {
+			try := detectJSON
+			if tries++; isXML {
+				try = detectXML
+			}
+			f, err := try(all, head[start:], len(head) < maxHead)
 			if f != nil {
 				return f, start, nil
 			}
-			if isFirst || strings.HasPrefix(line, "<?xml") {
-				// What is inside another document is no report, whatever it looks like.
-				err.Line += number - 1
+			err.Line += number - 1
+			// What is inside another XML document is no report, whatever it looks like.
+			if isXML && (isFirst || strings.HasPrefix(line, "<?xml")) {
 				return nil, 0, err
-			}
-			documents++
-		case line[0] == '{' && raw[0] != ' ' || line[0] == '{' && isFirst:
-			f, err := detectJSON(all, head[start:])
-			if f != nil {
-				return f, start, nil
 			}
 			if isFirst {
 				failure = err
-				failure.Line += number - 1
 			}
-			documents++
 		}
-		// Each try scans the rest of head, so their number is bounded.
-		isFirst, isNext = isFirst && line == "", documents < 32
-		offset += len(raw)
+		isFirst = false
 	}
 	if failure == nil {
 		failure = unknown(1, fmt.Sprintf("no report starts with %.40q", firstLine(string(head))))

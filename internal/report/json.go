@@ -27,14 +27,14 @@ func lenient() json.Options {
 }
 
 // detectJSON finds the format from the first key that is a mark.
-func detectJSON(all []format, head []byte) (*format, *Error) {
+func detectJSON(all []format, head []byte, isWhole bool) (*format, *Error) {
 	dec := jsontext.NewDecoder(bytes.NewReader(head), lenient())
 	var keys []string // for each open object, its latest key
 	for {
 		kind, length := dec.StackIndex(dec.StackDepth())
 		token, err := dec.ReadToken()
 		switch {
-		case err != nil && len(head) < maxHead:
+		case err != nil && isWhole:
 			line := 1 + bytes.Count(head[:dec.InputOffset()], []byte("\n"))
 			return nil, unknown(line, "JSON is cut off or invalid before it shows a format")
 		case err != nil || dec.StackDepth() == 0:

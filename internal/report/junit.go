@@ -154,7 +154,7 @@ func (x *xmlReader) junitFailure() (message, detail string) {
 		return cmp.Or(goMessage(detail, true), message), detail
 	case message == "" && detail != "":
 		return firstLine(detail), detail
-	case message != "" && (kind == "failure" || kind == "error"):
+	case message != "" && (kind == "failure" || kind == "error" || kind == "testCodeFailure"):
 		return message, detail
 	}
 	return withType(kind, message), detail

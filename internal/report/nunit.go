@@ -49,11 +49,15 @@ func (x *xmlReader) nunitCase(class string) {
 		Status:   x.nunitStatus(),
 		Duration: seconds(cmp.Or(x.attr("duration"), x.attr("time"))),
 	}
+	hasResult := x.has("result")
 	// NUnit 2 gives only the full name.
 	if i := strings.Index(c.Name, c.Class+"."); !x.has("fullname") && c.Class != "" && i >= 0 {
 		c.Class, c.Name = c.Name[:i+len(c.Class)], c.Name[i+len(c.Class)+1:]
 	}
 	for child := range x.Children() {
+		if child == "failure" && c.Status == Passed && !hasResult {
+			c.Status = Failed
+		}
 		if c.Status == Failed && (child == "failure" || child == "reason" && c.Message == "") {
 			c.Message, c.Detail = x.fields("message", "stack-trace")
 		}

@@ -134,11 +134,13 @@ type input struct {
 	err  error
 }
 
-func (in *input) Read(p []byte) (int, error) {
-	if in.err != nil {
-		return 0, in.err
+// Read fills p, since a scanner goes over a long line again after each short read.
+func (in *input) Read(p []byte) (n int, err error) {
+	for err = in.err; err == nil && n < len(p); {
+		var more int
+		more, err = in.r.Read(p[n:])
+		n += more
 	}
-	n, err := in.r.Read(p)
 	if in.size += int64(n); in.size > maxSize {
 		err = overLimit(0, fmt.Sprintf("file is larger than the limit of %d GiB", maxSize>>30))
 	}

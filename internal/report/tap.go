@@ -16,6 +16,10 @@ type tapLevel struct {
 	plan   int // -1 until there is one
 }
 
+func (l *tapLevel) shortfall() string {
+	return fmt.Sprintf("planned %d tests, but ran %d", l.plan, l.points)
+}
+
 // A tapPoint is an "ok" or "not ok" line, with what follows it.
 type tapPoint struct {
 	Case
@@ -53,7 +57,8 @@ func readTAP(l *lineReader) {
 		if s.diagnostic(line, text, indent) {
 			continue
 		}
-		if c, ok := parseTAPPoint(text); ok {
+		// Subtests are indented by a tab or an even number of spaces.
+		if c, ok := parseTAPPoint(text); ok && (indent%2 == 0 || line[0] == '\t') {
 			s.addPoint(c, indent)
 		} else if n, ok := parseTAPPlan(text); ok {
 			s.flush()
@@ -137,6 +142,9 @@ func (s *tapStream) flush() {
 	}
 	s.point = nil
 	kind := p.describe()
+	if sub := p.subtests; sub != nil && sub.points < sub.plan && p.Status == Passed {
+		s.problem(p.Name, sub.shortfall(), "")
+	}
 	if sub := p.subtests; sub != nil && sub.first < len(s.Cases) {
 		for i := sub.first; i < len(s.Cases); i++ {
 			c := &s.Cases[i]
@@ -170,11 +178,14 @@ func (s *tapStream) end() {
 	case inYAML:
 		s.fail(cutOff(s.number, "file ends inside a YAML block"))
 	case top.points == top.plan:
+		if last := s.levels[len(s.levels)-1]; last.points < last.plan {
+			s.problem("", last.shortfall(), s.output.String())
+		}
 	case s.unended && (top.plan < 0 || top.points < top.plan):
 		s.fail(cutOff(s.number, "file ends inside a line, before its plan is met"))
 	case top.plan < 0:
 		s.problem("", "the stream has no plan, so the runner may have stopped early", s.output.String())
 	default:
-		s.problem("", fmt.Sprintf("planned %d tests, but ran %d", top.plan, top.points), s.output.String())
+		s.problem("", top.shortfall(), s.output.String())
 	}
 }

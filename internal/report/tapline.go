@@ -56,7 +56,8 @@ func (c *Case) tapDirective(text string) bool {
 		c.Duration = duration(float64(d), 1)
 		return true
 	}
-	if hasAnyPrefix(text, "skip", "todo") {
+	// "SKIPPED" is a directive, but a word that starts with "todo" is not.
+	if rest, isTodo := strings.CutPrefix(text, "todo"); strings.HasPrefix(text, "skip") || isTodo && (rest == "" || rest[0] < 'a' || rest[0] > 'z') {
 		c.Status = Skipped
 		return true
 	}
@@ -81,7 +82,7 @@ func (p *tapPoint) describe() string {
 	}
 	if p.Status == Failed && fields["failureType"] != "subtestsFailed" {
 		comments := p.comments.String()
-		p.Message = cmp.Or(fields["message"], fields["error"], firstLine(fields["stack"]), firstLine(comments))
+		p.Message = cmp.Or(fields["message"], fields["error"], firstLine(comments))
 		if kind := fields["name"]; strings.HasSuffix(kind, "Error") {
 			p.Message = withType(kind, p.Message)
 		}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -20,7 +21,7 @@ type xmlReader struct {
 }
 
 // detectXML finds the format from the root element and its children.
-func detectXML(all []format, head []byte) (*format, *Error) {
+func detectXML(all []format, head []byte, isWhole bool) (*format, *Error) {
 	find := func(mark string) *format {
 		for i := range all {
 			if all[i].xml != nil && all[i].hasMark(mark) {
@@ -34,21 +35,31 @@ func detectXML(all []format, head []byte) (*format, *Error) {
 		if f := find(root); f != nil {
 			return f, nil
 		}
+		for name := range s.AttrNames() {
+			if f := find(root + "@" + name); f != nil {
+				return f, nil
+			}
+		}
 		line := s.Line()
 		for child := range s.Children() {
 			if f := find(root + "/" + child); f != nil {
 				return f, nil
 			}
 		}
-		if err := xmlError(s); err != nil && errors.Is(err, ErrCutOff) && len(head) < maxHead && (root == "coverage" || root == "report") {
+		if err := xmlError(s); err != nil && errors.Is(err, ErrCutOff) && isWhole && isRoot(all, root) {
 			return nil, err
 		}
 		return nil, unknown(line, fmt.Sprintf("XML with this <%.80s> is not a known report", root))
 	}
-	if err := xmlError(s); err != nil && !errors.Is(err, ErrCutOff) {
-		return nil, unknown(err.Line, "file is not valid XML")
+	if err := xmlError(s); !isWhole || err != nil && !errors.Is(err, ErrCutOff) {
+		return nil, unknown(s.Line(), "file has no valid XML element at its start")
 	}
 	return nil, cutOff(s.Line(), "file ends before its first element")
+}
+
+// isRoot reports whether a format has this root, though it needs a child to be sure.
+func isRoot(all []format, root string) bool {
+	return slices.ContainsFunc(all, func(f format) bool { return f.xml != nil && strings.Contains(" "+f.marks, " "+root+"/") })
 }
 
 func xmlError(s *xmlscan.Scanner) *Error {

@@ -1,6 +1,9 @@
 package xmlscan
 
-import "bytes"
+import (
+	"bytes"
+	"iter"
+)
 
 type attr struct{ name, value []byte }
 
@@ -18,6 +21,17 @@ func (s *Scanner) Attr(name string) []byte {
 		return s.scratch
 	}
 	return nil
+}
+
+// AttrNames yields the names of the current element's attributes.
+func (s *Scanner) AttrNames() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, a := range s.attrs {
+			if !yield(string(a.name)) {
+				return
+			}
+		}
+	}
 }
 
 // tag reads a start or end tag, with more input for as long as it is incomplete.
