@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // A builder is the report being read. It cleans what is added, enforces the limits,
@@ -101,3 +102,17 @@ func (b *builder) problem(scope, message, detail string) {
 
 // faults counts what has failed so far, to tell whether a suite's failure is explained.
 func (b *builder) faults() int { return b.failed + len(b.Problems) }
+
+// statusOf reads a status in any runner's words. Where a format requires one,
+// unknown should be Failed, so that a new word cannot hide a failure.
+func statusOf(word string, unknown Status) Status {
+	switch strings.ToLower(strings.TrimSpace(word)) {
+	case "pass", "passed", "focused", "bench":
+		return Passed
+	case "fail", "failed", "failure", "error", "errored":
+		return Failed
+	case "skip", "skipped", "disabled", "ignored", "notrun", "suppressed", "pending", "todo", "untested", "other":
+		return Skipped
+	}
+	return unknown
+}

@@ -1,12 +1,12 @@
 package report
 
-import "strconv"
+import "fmt"
 
 type coveragePyFile struct {
-	Executed         []jsonNumber `json:"executed_lines"`
-	Missing          []jsonNumber `json:"missing_lines"`
-	ExecutedBranches [][2]int     `json:"executed_branches"`
-	MissingBranches  [][2]int     `json:"missing_branches"`
+	Executed         []jsonNumber    `json:"executed_lines"`
+	Missing          []jsonNumber    `json:"missing_lines"`
+	ExecutedBranches [][2]jsonNumber `json:"executed_branches"`
+	MissingBranches  [][2]jsonNumber `json:"missing_branches"`
 	Functions        map[string]struct {
 		Executed []jsonNumber `json:"executed_lines"`
 	} `json:"functions"`
@@ -36,9 +36,9 @@ func (f *coveragePyFile) addTo(file fileBuilder) {
 			file.line(line.int(), uint64(hits))
 		}
 	}
-	for hits, arcs := range [...][][2]int{f.MissingBranches, f.ExecutedBranches} {
+	for hits, arcs := range [...][][2]jsonNumber{f.MissingBranches, f.ExecutedBranches} {
 		for _, arc := range arcs {
-			file.branches(arc[0], strconv.Itoa(arc[1]), Metric{hits, 1})
+			file.branches(arc[0].int(), fmt.Sprint(arc[1]), Metric{hits, 1})
 		}
 	}
 	for name, function := range f.Functions {

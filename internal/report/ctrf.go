@@ -68,13 +68,12 @@ func (j *jsonReader) ctrfTest() {
 		Variant:  string(t.Browser),
 		File:     string(t.File),
 		Line:     t.Line.int(),
-		Status:   Skipped,
+		Status:   statusOf(string(t.Status), Failed),
 		Retries:  max(t.Retries, t.Retry).int(),
 		Duration: duration(float64(t.Duration), time.Millisecond),
 	}
 	shown, failures := t.ctrfAttempt, 0
-	switch strings.ToLower(string(t.Status)) {
-	case "passed":
+	if c.Status == Passed {
 		for _, attempt := range t.Attempts {
 			if attempt.Status == "failed" {
 				if failures++; failures == 1 {
@@ -82,11 +81,9 @@ func (j *jsonReader) ctrfTest() {
 				}
 			}
 		}
-		if c.Status, c.Retries = Passed, max(c.Retries, failures); t.Flaky == "true" {
+		if c.Retries = max(c.Retries, failures); t.Flaky == "true" {
 			c.Retries = max(c.Retries, 1)
 		}
-	case "failed", "error", "broken", "timedout":
-		c.Status = Failed
 	}
 	if c.Status == Failed || c.IsFlaky() {
 		c.Message, c.Detail = beforeStack(string(cmp.Or(shown.Message, shown.Trace))), string(cmp.Or(shown.Trace, shown.Message))

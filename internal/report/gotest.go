@@ -148,7 +148,7 @@ func (s *goStream) event(e *goEvent) {
 		}
 		delete(p.running, e.Test)
 		t.ended, t.elapsed = true, duration(float64(e.Elapsed), time.Second)
-		if t.status = junitStatus(e.Action); t.status != Failed {
+		if t.status = statusOf(e.Action, Failed); t.status != Failed {
 			t.output = Clip{}
 		}
 	}

@@ -103,7 +103,7 @@ func (j *jsonReader) jestTest() {
 		Name:     join(" > ", joinTexts(" > ", t.AncestorTitles), string(t.Title)),
 		Label:    string(t.FullName),
 		Line:     t.Location.Line.int(),
-		Status:   junitStatus(string(t.Status)),
+		Status:   statusOf(string(t.Status), Failed),
 		Retries:  max(t.Invocations.int()-1, len(t.RetryReasons)),
 		Duration: duration(float64(t.Duration), time.Millisecond),
 	}

@@ -92,7 +92,7 @@ func (x *xmlReader) junitCase(suite junitSuite) time.Duration {
 		Name:     x.attr("name"),
 		File:     cmp.Or(x.attr("file"), suite.file),
 		Line:     small(x.count("line")),
-		Status:   max(junitStatus(x.attr("status")), junitStatus(x.attr("result"))),
+		Status:   max(statusOf(x.attr("status"), Passed), statusOf(x.attr("result"), Passed)),
 		Duration: seconds(x.attr("time")),
 	}
 	var isTodo, hasFailure bool
@@ -134,16 +134,6 @@ func (x *xmlReader) junitCase(suite junitSuite) time.Duration {
 	}
 	x.addAttempt(suite.scope, c)
 	return c.Duration
-}
-
-func junitStatus(word string) Status {
-	switch strings.ToLower(word) {
-	case "fail", "failed", "failure", "error", "errored":
-		return Failed
-	case "skip", "skipped", "disabled", "ignored", "notrun", "suppressed", "pending", "todo", "untested":
-		return Skipped
-	}
-	return Passed
 }
 
 func (x *xmlReader) junitFailure() (message, detail string) {

@@ -71,6 +71,9 @@ func read(r io.Reader) (*Report, error) {
 	if len(bytes.TrimSpace(head.Bytes())) == 0 {
 		return nil, cutOff(0, "file is empty")
 	}
+	if in.endsInCR = bytes.IndexByte(head.Bytes(), '\n') < 0; in.endsInCR {
+		crToLF(head.Bytes())
+	}
 	f, start, err := detect(head.Bytes())
 	if err != nil {
 		if text.IsBinary(head.Bytes()) {
@@ -132,6 +135,16 @@ type input struct {
 	r    io.Reader
 	size int64
 	err  error
+	// endsInCR is set for a file whose lines, if it has several, end in CR alone.
+	endsInCR bool
+}
+
+func crToLF(p []byte) {
+	for i, c := range p {
+		if c == '\r' {
+			p[i] = '\n'
+		}
+	}
 }
 
 // Read fills p, since a scanner goes over a long line again after each short read.
@@ -140,6 +153,9 @@ func (in *input) Read(p []byte) (n int, err error) {
 		var more int
 		more, err = in.r.Read(p[n:])
 		n += more
+	}
+	if in.endsInCR {
+		crToLF(p[:n])
 	}
 	if in.size += int64(n); in.size > maxSize {
 		err = overLimit(0, fmt.Sprintf("file is larger than the limit of %d GiB", maxSize>>30))

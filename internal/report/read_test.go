@@ -95,6 +95,7 @@ func TestSavedFormsReadAlike(t *testing.T) {
 	forms := map[string]func(string) string{
 		"bom":            func(s string) string { return "\ufeff" + s },
 		"crlf":           func(s string) string { return strings.ReplaceAll(s, "\n", "\r\n") },
+		"cr":             func(s string) string { return strings.ReplaceAll(s, "\n", "\r") },
 		"no last LF":     func(s string) string { return strings.TrimSuffix(s, "\n") },
 		"blank lines":    func(s string) string { return "\n \n" + s + "\n\n" },
 		"banner":         func(s string) string { return "\n> shop@1.0.0 test\n{ level: 1 }\n<anonymous> said\n\n" + s },
@@ -263,6 +264,7 @@ func TestCounting(t *testing.T) {
 		"go, old build":     {"# q\nq.go:1: bad\nFAIL\tq [build failed]\n" + event("skip", ""), Summary{}, 1},
 		"jest, threshold":   {jest + `"success":false}`, Summary{}, 1},
 		"jest, interrupted": {jest + `"wasInterrupted":true}` + "\n-----|", Summary{}, 1},
+		"ctrf, odd status":  {`{"results":{"tests":[{"status":"crashed"},{"status":"other"}]}}`, Summary{2, 0, 1, 1, 0}, 0},
 		"trx, aborted":      {`<TestRun><ResultSummary outcome="Aborted"/></TestRun>`, Summary{}, 1},
 		"tap, short":        {"1..2\nok 1\n", Summary{1, 1, 0, 0, 0}, 1},
 		"tap, no plan":      {"ok 1\n", Summary{1, 1, 0, 0, 0}, 1},

@@ -43,7 +43,7 @@ func (x *xmlReader) xunitTest() {
 		Name:     cmp.Or(x.attr("name"), x.attr("method")),
 		File:     x.attr("source-file"),
 		Line:     small(x.count("source-line")),
-		Status:   junitStatus(x.attr("result")),
+		Status:   statusOf(x.attr("result"), Failed),
 		Duration: seconds(x.attr("time")),
 	}
 	if c.Class != "" {
