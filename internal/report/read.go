@@ -71,7 +71,7 @@ func read(r io.Reader) (*Report, error) {
 	if len(bytes.TrimSpace(head.Bytes())) == 0 {
 		return nil, cutOff(0, "file is empty")
 	}
-	if in.endsInCR = bytes.IndexByte(head.Bytes(), '\n') < 0; in.endsInCR {
+	if in.endsInCR = bytes.ContainsRune(head.Bytes(), '\r') && !bytes.ContainsRune(head.Bytes(), '\n'); in.endsInCR {
 		crToLF(head.Bytes())
 	}
 	f, start, err := detect(head.Bytes())
@@ -135,7 +135,7 @@ type input struct {
 	r    io.Reader
 	size int64
 	err  error
-	// endsInCR is set for a file whose lines, if it has several, end in CR alone.
+	// endsInCR is set for a file whose lines end in CR alone.
 	endsInCR bool
 }
 
