@@ -1,24 +1,37 @@
 PYTHON ?= python3
 TOOLS  := .cache/tools
 PINS   := internal/testtools/pins
+LINT   := $(CURDIR)/$(TOOLS)/lint
+HOOKS  := internal/collect/hooks
 
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI         ?= $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: build tools test lint bench
+.PHONY: build tools test lint lint-go lint-python lint-js bench
 
 build:
 	go build -o winnow ./cmd/winnow
 
 # The real test runners that the tests drive.
-tools: $(TOOLS)/node.ok $(TOOLS)/python.ok
+tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok
 
 test: tools
 	WINNOW_REQUIRE_TOOLS=1 go test ./...
 
+lint: lint-go lint-python lint-js
+
 # To use a linter that is already installed: make lint GOLANGCI=/path/to/golangci-lint
-lint: $(GOLANGCI)
+lint-go: $(GOLANGCI)
 	$(GOLANGCI) run
+
+lint-python: $(TOOLS)/lint-python.ok $(TOOLS)/python.ok
+	"$(LINT)/venv/bin/ruff" check --no-cache $(HOOKS)
+	"$(LINT)/venv/bin/ruff" format --no-cache --check $(HOOKS)
+	"$(LINT)/venv/bin/mypy" --strict --cache-dir "$(LINT)/mypy" --python-executable $(TOOLS)/venv/bin/python $(HOOKS)/python
+
+lint-js: $(TOOLS)/lint-js.ok
+	cd $(HOOKS) && "$(LINT)/node_modules/.bin/biome" ci --error-on-warnings node
+	cd $(HOOKS) && "$(LINT)/node_modules/.bin/tsc" --typeRoots "$(LINT)/node_modules/@types"
 
 bench:
 	go run ./cmd/bench $(ARGS)
@@ -33,6 +46,23 @@ $(TOOLS)/node.ok: $(PINS)/package.json $(PINS)/package-lock.json
 $(TOOLS)/python.ok: $(PINS)/requirements.txt
 	$(PYTHON) -m venv --clear $(TOOLS)/venv
 	$(TOOLS)/venv/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+# These stay out of the environment, where they would slow every run of pytest.
+$(TOOLS)/pytest-plugins.ok: $(PINS)/pytest-plugins.txt $(TOOLS)/python.ok
+	rm -rf $(TOOLS)/pytest-plugins
+	$(TOOLS)/venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --target $(TOOLS)/pytest-plugins -r $<
+	touch $@
+
+$(TOOLS)/lint-python.ok: $(PINS)/lint/requirements.txt
+	$(PYTHON) -m venv --clear "$(LINT)/venv"
+	"$(LINT)/venv/bin/python" -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
+
+$(TOOLS)/lint-js.ok: $(PINS)/lint/package.json $(PINS)/lint/package-lock.json
+	mkdir -p "$(LINT)"
+	cp $^ "$(LINT)"
+	cd "$(LINT)" && npm ci --ignore-scripts --no-audit --no-fund
 	touch $@
 
 $(TOOLS)/golangci-lint-%/golangci-lint:

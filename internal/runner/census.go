@@ -45,8 +45,9 @@ func (p *jsPlan) selected(files []File, c *census, command func(paths, extra []s
 	filter := c.filter + "=" + anyOf(titlePatterns(named...))
 	first := command(p.paths(named), []string{filter})
 	if first.drive == nil {
+		missing := map[string]bool{}
 		first.drive = func(s *session, _ Command) (int, error) {
-			code, unfound, err := c.take(s, named, func(flags []string) Command {
+			code, unfound, err := c.take(s, named, missing, func(flags []string) Command {
 				return command(p.paths(named), slices.Concat([]string{filter}, flags))
 			})
 			if err != nil || len(unfound) == 0 || s.stopped() {
@@ -61,7 +62,8 @@ func (p *jsPlan) selected(files []File, c *census, command func(paths, extra []s
 }
 
 // take runs a command, and returns the files in which a name matched no test.
-func (c *census) take(s *session, files []File, command func(flags []string) Command) (code int, unfound []File, err error) {
+// missing keeps each file's first answer, since a retry leaves tests out.
+func (c *census) take(s *session, files []File, missing map[string]bool, command func(flags []string) Command) (code int, unfound []File, err error) {
 	dir, err := os.MkdirTemp("", "winnow-")
 	if err != nil {
 		return 0, files, nil
@@ -84,7 +86,10 @@ func (c *census) take(s *session, files []File, command func(flags []string) Com
 	for _, file := range files {
 		titles := found[realPath(under(s.Root, file.Path))]
 		// A file that fails to load has no tests, and would only fail again.
-		if (code == 0 || len(titles) > 0) && !hasAllTitles(file, titles) {
+		if _, known := missing[file.Path]; !known && (code == 0 || len(titles) > 0) {
+			missing[file.Path] = !hasAllTitles(file, titles)
+		}
+		if missing[file.Path] {
 			unfound = append(unfound, file)
 		}
 	}

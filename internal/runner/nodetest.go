@@ -22,11 +22,12 @@ var nodeTest = &jsTool{
 	commands: nodeCommands,
 }
 
-// nodeHook is a reporter that lists the tests which the filter lets through.
+// nodeHook is a reporter that lists the tests which the filter lets through. Any
+// other has an empty title, which shows that its file did load.
 const nodeHook = `module.exports = async function* (events) {
   for await (const { type, data } of events) {
-    if ((type === "test:pass" || type === "test:fail") && data.skip !== "test name does not match pattern") {
-      yield JSON.stringify([data.file, data.name]) + "\n";
+    if (type === "test:pass" || type === "test:fail") {
+      yield JSON.stringify([data.file, data.skip === "test name does not match pattern" ? "" : data.name]) + "\n";
     }
   }
 };

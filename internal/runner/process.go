@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -24,12 +23,7 @@ const (
 	pipeDelay = 2 * time.Second
 )
 
-func (s *session) execute(c Command, stdin io.Reader, stdout, stderr io.Writer) (int, error) {
-	cmd, err := prepare(s.Root, c)
-	if err != nil {
-		return 1, err
-	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, stdout, stderr
+func (s *session) execute(c Command, cmd *exec.Cmd) (int, error) {
 	cmd.WaitDelay = pipeDelay
 	forward := arrangeSignals(cmd)
 	if err := cmd.Start(); err != nil {
@@ -59,12 +53,17 @@ func (s *session) execute(c Command, stdin io.Reader, stdout, stderr io.Writer) 
 			if cmd.ProcessState == nil {
 				return 1, fmt.Errorf("wait for %s: %w", c.Argv[0], err)
 			}
-			if status, ok := cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
-				return 128 + int(status.Signal()), nil
-			}
-			return cmd.ProcessState.ExitCode(), nil
+			return ExitCode(cmd.ProcessState), nil
 		}
 	}
+}
+
+// ExitCode returns the code that a shell would give: 128+N after signal N.
+func ExitCode(state *os.ProcessState) int {
+	if status, ok := state.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		return 128 + int(status.Signal())
+	}
+	return state.ExitCode()
 }
 
 // prepare finds the program as a shell would, in the command's folder and PATH.

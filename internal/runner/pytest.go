@@ -24,6 +24,8 @@ type pytestPlan struct {
 	// direct is set once the launcher is known to work, and unittest once that
 	// has run the job in its place.
 	direct, unittest bool
+	// unittestFor holds the targets of the command in whose turn unittest ran.
+	unittestFor []string
 }
 
 func planPytest(j *job) []Command {
@@ -106,10 +108,11 @@ func (p *pytestPlan) command(targets []string) Command {
 }
 
 func (p *pytestPlan) run(s *session, targets []string) (int, error) {
-	if p.unittest {
+	if p.unittest && !slices.Equal(targets, p.unittestFor) {
 		return 0, nil
 	}
 	if !p.direct {
+		p.unittestFor = targets
 		if code, err := p.findPytest(s); !p.direct {
 			return code, err
 		}

@@ -30,6 +30,9 @@ func Run(ctx context.Context, commands []Command, opts RunOptions) (int, error) 
 	// A runner may stop cleanly when told to, but its tests have not all passed.
 	if s.stopped() {
 		code = firstFailure(code, 128+int(s.stop))
+		if s.Observer != nil {
+			s.Observer.Interrupted()
+		}
 	}
 	return code, err
 }
@@ -46,6 +49,8 @@ type session struct {
 	signals chan os.Signal
 	// stop is the first signal that was received, or 0.
 	stop syscall.Signal
+	// driving is set during a command's drive, which may run others.
+	driving bool
 }
 
 func (s *session) runAll(commands []Command) (int, error) {
@@ -62,7 +67,12 @@ func (s *session) runAll(commands []Command) (int, error) {
 		if drive == nil {
 			drive = (*session).run
 		}
+		nested := s.driving
+		s.driving = true
 		code, err := drive(s, c)
+		if s.driving = nested; !nested && s.Observer != nil {
+			s.Observer.Finished(code, err)
+		}
 		first = firstFailure(first, code)
 		// The commands of one runner all fail to start for the same reason.
 		if err != nil && (len(errs) == 0 || errs[len(errs)-1].Error() != err.Error()) {
@@ -81,13 +91,29 @@ func (s *session) run(c Command) (int, error) {
 }
 
 func (s *session) runUnannounced(c Command) (int, error) {
-	return s.execute(c, s.Stdin, s.Stdout, s.Stderr)
+	cmd, err := prepare(s.Root, c)
+	if err != nil {
+		return 1, err
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.Stdin, s.Stdout, s.Stderr
+	if s.Observer == nil {
+		return s.execute(c, cmd)
+	}
+	ended := s.Observer.Starting(cmd)
+	code, err := s.execute(c, cmd)
+	ended(code)
+	return code, err
 }
 
 // capture runs a command out of the user's sight, and returns its output.
 func (s *session) capture(c Command) ([]byte, int, error) {
+	cmd, err := prepare(s.Root, c)
+	if err != nil {
+		return nil, 1, err
+	}
 	var out bytes.Buffer
-	code, err := s.execute(c, nil, &out, nil)
+	cmd.Stdout = &out
+	code, err := s.execute(c, cmd)
 	return out.Bytes(), code, err
 }
 

@@ -7,6 +7,7 @@ package runner
 
 import (
 	"io"
+	"os/exec"
 
 	"winnow/internal/config"
 )
@@ -82,6 +83,19 @@ type RunOptions struct {
 	// else the user should know. Either may be nil.
 	Announce func(Command)
 	Warn     func(string)
+	// Observer may be nil.
+	Observer Observer
+}
+
+// An Observer follows the commands of one call of Run.
+type Observer interface {
+	// Starting may change a process that runs tests, of which a command can have
+	// several. The function that it returns is given the exit code.
+	Starting(cmd *exec.Cmd) (ended func(code int))
+	// Finished is given the result of each command that had its turn, in order.
+	Finished(code int, err error)
+	// Interrupted is called if a signal or the context stopped the run.
+	Interrupted()
 }
 
 // A runner is one row of the table.

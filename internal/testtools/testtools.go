@@ -28,6 +28,13 @@ func Python(t testing.TB) string {
 	return filepath.Join(Venv(t), "bin", "python")
 }
 
+// PytestPlugins returns a folder for PYTHONPATH that has pytest-xdist, pytest-cov
+// and pytest-rerunfailures.
+func PytestPlugins(t testing.TB) string {
+	t.Helper()
+	return installed(t, "pytest-plugins.ok", "pytest-plugins")
+}
+
 // NodeModules returns a node_modules folder that has vitest, jest, mocha and
 // @playwright/test, without browsers.
 func NodeModules(t testing.TB) string {

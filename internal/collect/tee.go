@@ -1,0 +1,172 @@
+package collect
+
+import (
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"golang.org/x/term"
+)
+
+const (
+	// maxOutput is how much is kept of the start of the output, and of its end.
+	maxOutput = 8 << 20
+	// lingerDelay is how long to wait for output once a command has ended, in case
+	// it left a process running that holds the pipe.
+	lingerDelay = 20 * time.Millisecond
+	// pipeSize is more than a pipe can hold.
+	pipeSize = 1 << 20
+)
+
+// A transcript keeps the start and the end of some output.
+type transcript struct {
+	sync.Mutex
+	head, tail []byte
+}
+
+func (t *transcript) add(data []byte) {
+	t.Lock()
+	defer t.Unlock()
+	if len(t.head) < maxOutput {
+		t.head = append(t.head, data...)
+		return
+	}
+	if len(t.tail) > 2*maxOutput {
+		t.tail = append(t.tail[:0], t.tail[maxOutput:]...)
+	}
+	t.tail = append(t.tail, data...)
+}
+
+// teeOutput copies what a command prints. It returns a function that gives the
+// copy once the command has ended. Output to a terminal is left alone unless
+// terminals is set, and then goes by way of another terminal.
+func teeOutput(cmd *exec.Cmd, terminals bool) (finish func() []byte) {
+	var copied transcript
+	var taps []*tap
+	open := func(to io.Writer) io.Writer {
+		t := openTap(to, &copied, terminals)
+		if t == nil {
+			return to
+		}
+		taps = append(taps, t)
+		return t.write
+	}
+	// One pipe keeps the order of the two streams.
+	shared := isSameStream(cmd.Stdout, cmd.Stderr)
+	if cmd.Stdout = open(cmd.Stdout); !shared {
+		cmd.Stderr = open(cmd.Stderr)
+	} else if len(taps) > 0 {
+		cmd.Stderr = cmd.Stdout
+	}
+	// Otherwise a write to a closed standard output ends this process.
+	broken := make(chan os.Signal, 1)
+	signal.Notify(broken, syscall.SIGPIPE)
+	return func() []byte {
+		defer signal.Stop(broken)
+		for _, t := range taps {
+			t.close()
+		}
+		copied.Lock()
+		defer copied.Unlock()
+		return slices.Concat(copied.head, copied.tail)
+	}
+}
+
+func isSameStream(a, b io.Writer) (same bool) {
+	if fileA, ok := a.(*os.File); ok {
+		if fileB, ok := b.(*os.File); ok {
+			infoA, errA := fileA.Stat()
+			infoB, errB := fileB.Stat()
+			return errA == nil && errB == nil && os.SameFile(infoA, infoB)
+		}
+	}
+	// Some types cannot be compared.
+	defer func() { _ = recover() }()
+	return a == b
+}
+
+// A tap is a pipe whose content goes to a writer and a transcript.
+type tap struct {
+	read, write *os.File
+	to          io.Writer
+	copied      *transcript
+	// done gets the error that ended the copying.
+	done chan error
+}
+
+func openTap(to io.Writer, copied *transcript, terminals bool) *tap {
+	t := &tap{to: to, copied: copied, done: make(chan error, 1)}
+	var err error
+	if to == nil {
+		t.to = io.Discard
+	}
+	if file, ok := to.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+		t.read, t.write, err = os.Pipe()
+	} else if terminals {
+		t.read, t.write, err = openTerminal(file)
+	}
+	if err != nil || t.read == nil {
+		return nil
+	}
+	go func() { t.done <- t.copy() }()
+	return t
+}
+
+func (t *tap) copy() error {
+	buffer := make([]byte, 64<<10)
+	// left bounds what is read after the command's end.
+	left, ending := pipeSize, false
+	for left > 0 {
+		if ending {
+			_ = t.read.SetReadDeadline(time.Now().Add(lingerDelay))
+		}
+		n, err := t.read.Read(buffer)
+		if n > 0 {
+			t.copied.add(buffer[:n])
+			if _, err := t.to.Write(buffer[:n]); err != nil {
+				// The command finds its output closed, as it would without winnow.
+				_ = t.read.Close()
+				return err
+			}
+		}
+		switch {
+		case errors.Is(err, os.ErrDeadlineExceeded) && !ending:
+			ending = true
+		case err != nil:
+			return err
+		case ending:
+			// A trickle must not keep winnow waiting: only a full pipe fills the buffer.
+			if left -= n; n < len(buffer) {
+				left = 0
+			}
+		}
+	}
+	return os.ErrDeadlineExceeded
+}
+
+func (t *tap) close() {
+	_ = t.write.Close()
+	var giveUp <-chan time.Time
+	if t.read.SetReadDeadline(time.Now().Add(lingerDelay)) != nil {
+		giveUp = time.After(time.Second)
+	}
+	select {
+	case err := <-t.done:
+		if file, ok := t.to.(*os.File); ok && errors.Is(err, os.ErrDeadlineExceeded) {
+			// What is still running would die of a closed pipe, so cat takes over.
+			relay := exec.Command("cat")
+			relay.Stdin, relay.Stdout = t.read, file
+			if relay.Start() == nil {
+				go func() { _ = relay.Wait() }()
+			}
+		}
+		_ = t.read.Close()
+	case <-giveUp:
+	}
+}
