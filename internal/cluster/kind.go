@@ -200,7 +200,7 @@ func splitType(line string) (typ, rest string) {
 		n += span(line[n:], isNameByte)
 	}
 	name, rest := line[:n], line[n:]
-	if strings.HasPrefix(rest, " [ERR_") {
+	if hasAnyPrefix(rest, " [ERR_", " [Error]") {
 		_, rest, _ = strings.Cut(rest, "]")
 	}
 	rest = strings.TrimPrefix(rest, " ") // .NET writes "Type : text".

@@ -38,6 +38,9 @@ func lastCause(trace string) int {
 // isPython reports whether the first frame of a trace is Python's, which lists
 // the outermost first.
 func isPython(trace string) bool {
+	if !strings.Contains(trace, ".py") {
+		return false
+	}
 	for line := range strings.Lines(trace) {
 		if _, ok := parsePython(line); ok {
 			return true
@@ -139,6 +142,8 @@ func parseFrame(raw, previous string) (Frame, bool) {
 			place = place[i+len("', "):]
 		}
 		return frameAt(place, "")
+	case strings.HasSuffix(line, ")") && isDigit(line[max(len(line)-2, 0)]) && strings.Count(line, " ") <= 2 && strings.Contains(line, " ("):
+		return parseAt("at " + line) // Node's TAP leaves out the "at".
 	case at(line, 0) == '#' && isDigit(at(line, 1)): // PHP: #0 /app/a.php(3): f()
 		_, line, _ = strings.Cut(line, " ")
 		place, _, _ := strings.Cut(line, "): ")
@@ -146,6 +151,9 @@ func parseFrame(raw, previous string) (Frame, bool) {
 	}
 	for _, prefix := range [...]string{"Error Trace:", "# ", "from "} {
 		line = strings.TrimSpace(strings.TrimPrefix(line, prefix))
+	}
+	if strings.HasPrefix(line, "file://") {
+		return frameAt(line, "")
 	}
 	file, n, rest, ok := cutPlace(line)
 	frame := Frame{File: file, Line: n}
@@ -162,7 +170,7 @@ func parseFrame(raw, previous string) (Frame, bool) {
 func parseAt(line string) (Frame, bool) {
 	line = strings.TrimPrefix(strings.TrimSuffix(line[len("at "):], " {"), "async ")
 	open := strings.IndexByte(line, '(')
-	if open <= 0 || line[open-1] == '/' {
+	if open <= 0 || !strings.HasSuffix(line, ")") && !strings.Contains(line, ") in ") && isDigit(line[len(line)-1]) {
 		return frameAt(line, "")
 	}
 	function := line[:open]

@@ -32,8 +32,8 @@ type symptom struct {
 	suite, test string
 }
 
-// maxFrames bounds the search for a test's function in a deep stack.
-const maxFrames = 32
+// The frames that are searched for an own one, and then for the test's.
+const maxForeign, maxCallers = 100, 32
 
 func examine(f *Failure, opts Options) symptom {
 	headline := Headline(f.Message, f.Detail)
@@ -85,7 +85,7 @@ func topicOf(words []string, isTyped bool) string {
 
 func (s *symptom) readFrames(f *Failure, opts Options) {
 	s.isRaised = true
-	seen := 0
+	foreign, callers := 0, 0
 	for frame, isOwn := range f.frames(opts) {
 		switch {
 		case isOwn && s.top.File == "":
@@ -93,12 +93,15 @@ func (s *symptom) readFrames(f *Failure, opts Options) {
 		case s.top.File == "":
 			// Go's stacks start with the code that handles the panic.
 			s.isRaised = s.family == "panic"
+			if foreign++; foreign == maxForeign {
+				return
+			}
 			continue
 		}
 		if isOwn && f.isTestCode(frame.File) && !strings.HasSuffix(frame.File, ".go") {
 			s.test = frame.Function[strings.LastIndexByte(frame.Function, '.')+1:]
 		}
-		if seen++; seen == maxFrames {
+		if callers++; callers == maxCallers {
 			break
 		}
 	}
