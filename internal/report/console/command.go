@@ -62,11 +62,16 @@ func parse(line string) *command {
 }
 
 func (cmd *command) add(line string, depth int) {
-	// The shell parser recurses, and a stack overflow cannot be recovered from.
+	// The shell parser recurses, so its input is bounded.
 	if len(line) > maxCommand || depth > maxNesting {
 		return
 	}
-	commands, err := shell.Commands(line, nil)
+	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	if err != nil {
+		return
+	}
+	cmd.isPiped = cmd.isPiped || dropsLines(file)
+	commands, err := shell.Commands(withoutAsides(line, file, depth), nil)
 	if err != nil {
 		return
 	}
@@ -92,16 +97,31 @@ func (cmd *command) add(line string, depth int) {
 			cmd.dir = path.Join(cmd.dir, argv[1])
 		}
 	}
-	cmd.isPiped = cmd.isPiped || dropsLines(line)
+}
+
+// withoutAsides empties the subshells that run no tests, since a cd in one does
+// not outlast it.
+func withoutAsides(line string, file *syntax.File, depth int) string {
+	out := []byte(line)
+	syntax.Walk(file, func(node syntax.Node) bool {
+		sub, ok := node.(*syntax.Subshell)
+		if !ok {
+			return true
+		}
+		if start, end := int(sub.Lparen.Offset())+1, int(sub.Rparen.Offset()); start < end && end <= len(line) {
+			var inner command
+			if inner.add(line[start:end], depth+1); len(inner.calls) == 0 && !inner.isWrapped {
+				copy(out[start:end], ":"+strings.Repeat(" ", end-start))
+			}
+		}
+		return false
+	})
+	return string(out)
 }
 
 // dropsLines reports whether a line has a pipe into anything but tee or cat, or
 // may show a saved output in part.
-func dropsLines(line string) (drops bool) {
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
-	if err != nil {
-		return false
-	}
+func dropsLines(file *syntax.File) (drops bool) {
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.BinaryCmd:

@@ -28,11 +28,13 @@ func readMocha(t *transcript, c call) (all *report.Report) {
 			m := mochaTotal.find(lines[end])
 			n[m[2]], r.Duration = number(m[1]), r.Duration+duration(m[3])
 		}
+		// Only the blank line shows that no count of failures was cut off.
+		hasTotals := end < len(lines) && lines[end] == "" && first(lines[end+1:]) != cutMark
 		named, rest := addMochaFailures(r, lines[end:], n["failing"])
 		isNamed := r.count(n["passing"], r.Summary().Failed+n["failing"]-named, n["pending"])
 		operands, ok := c.operands("--recursive --exit --color --no-color --colors --no-colors --parallel -p --full-trace --check-leaks",
 			"-R --reporter -t --timeout -r --require --import -j --jobs --retries -s --slow")
-		if ok && isNamed && len(r.Problems) == 0 && r.Summary().Total > 0 {
+		if ok && hasTotals && isNamed && len(r.Problems) == 0 && r.Summary().Total > 0 {
 			r.Whole = wholePaths(operands, func(path string) bool { return isFile(path) || slices.Contains(c.args, "--recursive") })
 		}
 		all, lines = merge(all, &r.Report), rest

@@ -59,21 +59,21 @@ func readTAP(t *transcript) (r *results, parents int) {
 	}
 	var stream, pending strings.Builder
 	count, hasStart, inYAML := 0, false, false
-	for _, line := range t.lines {
+	lastResult := -2 // the line of the last that was handed on
+	for i, line := range t.lines {
 		switch m := tapResult.find(line); {
 		case line == cutMark:
 			if pending.Reset(); inYAML {
 				stream.WriteString("  ...\n")
 			}
 			hasStart, inYAML = false, false
-		case inYAML || line == "  ---" && count > 0 && pending.Len() == 0:
+		case inYAML || line == "  ---" && i == lastResult+1:
 			stream.WriteString(line + "\n")
 			inYAML = line != "  ..."
 		case m != nil && !hasStart && strings.Contains(pending.String(), "    1.."):
 			pending.Reset() // The start of its subtests is missing.
-			pending.WriteString("\n")
 		case m != nil:
-			count++
+			count, lastResult = count+1, i
 			if hasStart {
 				stream.WriteString(pending.String())
 			}
@@ -103,7 +103,7 @@ func readTAP(t *transcript) (r *results, parents int) {
 	r = &results{Report: *read}
 	// Node reports a file that did not load as a test of that name.
 	r.Cases = slices.DeleteFunc(r.Cases, func(c report.Case) bool {
-		isBroken := c.Status == report.Failed && isFile(c.Name) && strings.HasSuffix(c.File, c.Name)
+		isBroken := c.Status == report.Failed && isFile(c.Name) && (c.File == "" || strings.HasSuffix(c.File, c.Name))
 		if isBroken {
 			r.problem(c.Name, fileFailed, c.Detail)
 		}

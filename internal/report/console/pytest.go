@@ -64,6 +64,8 @@ func readPytest(t *transcript, c call) *report.Report {
 }
 
 func (r *pytestRun) scan(lines []string) {
+	// Where the banners above were cut off, a test's output could pass for the summary.
+	summary := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "= short test summary info =") })
 	part := ""
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
@@ -96,7 +98,7 @@ func (r *pytestRun) scan(lines []string) {
 			r.isShort = true
 		case strings.HasPrefix(line, "testpaths: "):
 			r.testPaths = strings.Split(line[len("testpaths: "):], ", ")
-		default:
+		case i > summary || !hasAnyPrefix(line, "FAILED ", "ERROR ", "PASSED "):
 			r.result(line)
 		}
 	}
