@@ -20,12 +20,12 @@ func kindOf(headline string) string {
 	// Masking or clipping can lay bare more to remove. Repeating them makes a
 	// kind its own kind.
 	kind := headline
-	for range 8 {
-		next := clip(mask(canonical(kind)), maxKind)
+	for range 32 {
+		next := Headline(clip(mask(canonical(kind)), maxKind), "")
 		if next == kind {
 			break
 		}
-		kind = Headline(next, "")
+		kind = next
 	}
 	return kind
 }

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 	"unicode/utf8"
+
+	"pgregory.net/rapid"
 )
 
 // kinds pins the output, which is stored.
@@ -63,6 +65,19 @@ func TestHeadlineKeepsValues(t *testing.T) {
 	if got, want := Headline("x_test.go:12: got 3, want 4\nmore", ""), "got 3, want 4"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+
+func TestKindIsItsOwnKind(t *testing.T) {
+	pieces := []string{
+		" ", ":", ": ", "/", ".", "-", "_", "'", "<", ">", "\n", "7", "12345", "a", "s", "0x", "tmp", "Error", "KeyError", "Failed", "E  ",
+		"a.go", "at ", "http://", "localhost", "é", "panic", "thread 'a' panicked at ", " [recovered]", strings.Repeat("x", 90),
+	}
+	rapid.Check(t, func(t *rapid.T) {
+		kind := Kind(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40).Draw(t, "pieces"), ""), "")
+		if again := Kind(kind, ""); again != kind || len(kind) > maxKind {
+			t.Fatalf("the kind of %q is %q", kind, again)
+		}
+	})
 }
 
 func FuzzKind(f *testing.F) {
