@@ -49,12 +49,16 @@ func readJest(t *transcript, c call) *report.Report {
 		// "2 of 3 total" means that it stopped early.
 		isSound := strings.HasPrefix(suites, "Test Suites:") && !strings.Contains(suites, " of ") &&
 			tally(suites)["failed"] == len(failedFiles(r))
-		if isPlain && len(operands) == 0 && isSound && len(r.Problems) == 0 && n["total"] > 0 {
-			r.Whole = append(r.Whole, ".")
+		if isPlain && isSound && len(r.Problems) == 0 && n["total"] > 0 {
+			r.Whole = append(r.Whole, wholePaths(operands, isLiteral)...)
 		}
 		return &r.Report
 	})
 }
+
+// isLiteral reports whether a pattern for files matches all under the path that
+// it spells. Under a coding agent, Jest does not list the files that passed.
+func isLiteral(pattern string) bool { return !strings.ContainsAny(pattern, `()+^$|\`) }
 
 func isJestFilter(line string) bool {
 	return strings.HasPrefix(line, "Ran all test suites") && strings.Contains(line, "with tests matching")

@@ -34,6 +34,8 @@ func TestWhole(t *testing.T) {
 		{"go", "go test -short ./...", "", ""},
 		{"go", "go test tax_test.go", "", ""},
 		{"go", "", "", ""},
+		{"jest_agent", "jest", "", "."},
+		{"jest_agent", "jest -t taxes", "", ""},
 		{"jest", "", "", "cart.test.js tax.test.js"},
 		{"vitest", "vitest run -t total", "", "tax.test.js"},
 		{"vitest", "npm test", "\n> app@1.0.0 test\n> vitest run\n", "cart.test.js tax.test.js"},

@@ -80,7 +80,8 @@ func (r *pytestRun) scan(lines []string) {
 		case m != nil && (isTraces || part == "" && hasAnyPrefix(m[1], "test", "Test", "ERROR ")):
 			text, end := take(lines, i+1, func(next string) bool { return pytestHeading.matches(next) || pytestBanner.matches(next) })
 			if i = end - 1; !isIn(part, "PASSES XFAILURES XPASSES") {
-				r.sections[m[1]], r.headings = append(r.sections[m[1]], text), append(r.headings, m[1])
+				heading := withoutSubtest(m[1])
+				r.sections[heading], r.headings = append(r.sections[heading], text), append(r.headings, heading)
 			}
 		case isTraces:
 			if pytestOneLine.matches(line) && part == "FAILURES" {
@@ -102,6 +103,15 @@ func (r *pytestRun) scan(lines []string) {
 			r.result(line)
 		}
 	}
+}
+
+// withoutSubtest turns "test_f (i=1)" into "test_f", whose own section says only
+// that a subtest failed.
+func withoutSubtest(heading string) string {
+	if name, rest, _ := strings.Cut(heading, " "); hasAnyPrefix(rest, "(", "[") && !strings.Contains(name, "[") {
+		return name
+	}
+	return heading
 }
 
 // result reads a line of -v, of xdist, or of the short summary.
@@ -226,7 +236,9 @@ func (r *pytestRun) addUnlisted() {
 			name += "[" + parameters
 		}
 		c := r.mark("", m[1]+m[2], name, report.Failed)
-		c.Message, c.Detail = message, text
+		if c.Detail == "" {
+			c.Message, c.Detail = message, text
+		}
 		r.named["FAILED "+c.File+"::"+name] = true
 	}
 }

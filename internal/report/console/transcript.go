@@ -14,9 +14,9 @@ import (
 
 // Of a longer output, the start and the end are kept, each of maxHalf bytes.
 const (
-	maxHalf     = 24 << 20
+	maxHalf     = 12 << 20
 	maxLine     = 8 << 10
-	maxJSONLine = 16 << 20
+	maxJSONLine = 10 << 20
 	lineCost    = 16 // a string's header
 )
 
@@ -34,6 +34,11 @@ func (t *transcript) isPartial() bool { return t.isCut || t.isFiltered }
 
 var truncation = lazy(`^\s*(?:\.\.\.|…)? ?[\[(]?\d+ (?:characters|chars|lines|bytes|tokens) (?:truncated|omitted)[\])]? ?(?:\.\.\.|…)?$`)
 
+// isTruncation reports whether a line is an agent's note that it cut the output.
+func isTruncation(line string) bool {
+	return (strings.Contains(line, " truncated") || strings.Contains(line, " omitted")) && truncation.matches(line)
+}
+
 func readTranscript(r io.Reader) *transcript {
 	t := &transcript{}
 	in := bufio.NewReaderSize(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), maxLine)
@@ -43,7 +48,7 @@ func readTranscript(r io.Reader) *transcript {
 	for {
 		raw, err := readLine(in)
 		for line := range strings.Lines(report.Clean(raw)) {
-			if line = strings.TrimRight(line, " \n"); truncation.matches(line) {
+			if line = strings.TrimRight(line, " \n"); isTruncation(line) {
 				line, t.isCut = cutMark, true
 			}
 			if headSize < maxHalf {

@@ -50,8 +50,8 @@ func readVitest(t *transcript, c call) *report.Report {
 	// The totals leave out the tests that --bail cancelled.
 	if hasEnd && r.count(passed, failed, skipped) && passed+failed+skipped == total {
 		r.Whole = accountedFor(files, r)
-		if isPlain && len(operands) == 0 && len(r.Problems) == 0 && brokenFiles == len(failedFiles(r)) && total > 0 {
-			r.Whole = append(r.Whole, ".")
+		if isPlain && len(r.Problems) == 0 && brokenFiles == len(failedFiles(r)) && total > 0 {
+			r.Whole = append(r.Whole, wholePaths(operands, isLiteral)...)
 		}
 	}
 	r.failIf(brokenFiles > 0 || slices.ContainsFunc(t.lines, vitestErrors.matches))
