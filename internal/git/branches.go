@@ -117,3 +117,15 @@ func (r *Repo) MainRef(ctx context.Context) string {
 	}
 	return ""
 }
+
+// DefaultBranch returns the name of the default branch, or "".
+func (r *Repo) DefaultBranch(ctx context.Context, getenv func(string) string) string {
+	if ci := detectBuild(getenv); ci != nil && ci.defaultBranch != "" {
+		return ci.defaultBranch
+	}
+	all, err := r.branches(ctx)
+	if err != nil {
+		return ""
+	}
+	return r.defaultBranch(ctx, all)
+}

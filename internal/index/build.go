@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -21,6 +19,7 @@ import (
 	"winnow/internal/lang/filetree"
 	"winnow/internal/lang/languages"
 	"winnow/internal/parallel"
+	"winnow/internal/storage"
 	"winnow/internal/text"
 )
 
@@ -65,7 +64,7 @@ func (ix *Index) build(ctx context.Context, s *state) error {
 	snapshot.Commit, snapshot.Dirty = s.commit, slices.Compact(b.dirty)
 	ix.Graph, ix.Written = newGraph(snapshot), true
 	ix.world = newWorld(filetree.New(s.paths, s.links, ix.read), ix.currentFacts)
-	if err = prepare(ix.opts.Storage); err == nil {
+	if err = storage.Prepare(ix.opts.Storage); err == nil {
 		err = snapshot.Write(Path(ix.opts.Storage))
 	}
 	if err != nil {
@@ -253,23 +252,4 @@ func (b *builder) link() [][]link.Node {
 			nodes[b.ids[demand.File]] = append(nodes[b.ids[demand.File]], answers[i])
 		}
 	}
-}
-
-// prepare makes the storage folder, and keeps it out of git status.
-func prepare(storage string) error {
-	if err := os.MkdirAll(storage, 0o777); err != nil {
-		return err
-	}
-	entries, err := os.ReadDir(storage)
-	rules := "*\n!config.toml\n!health.json\n!journal/\n!journal/**\n"
-	for _, entry := range entries {
-		switch name := entry.Name(); {
-		case name == ".gitignore":
-			return nil
-		case filepath.Base(storage) != ".winnow":
-			// The folder has other uses, whose files must stay visible.
-			rules = "/.gitignore\n/store\n/store.*.tmp\n"
-		}
-	}
-	return errors.Join(err, os.WriteFile(filepath.Join(storage, ".gitignore"), []byte(rules), 0o666))
 }

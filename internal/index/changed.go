@@ -67,6 +67,34 @@ func (ix *Index) ChangedSince(ctx context.Context, base string) ([]Changed, erro
 	return changes, nil
 }
 
+// ChangedBetween returns the changes that lead from one state to another, given
+// their deltas. A file whose two texts are not the one at hand and the one on
+// disk counts as wholly changed.
+func (ix *Index) ChangedBetween(from *git.State, deltas []git.Delta) (changes []Changed) {
+	for _, delta := range deltas {
+		data, unread := ix.read(delta.Path)
+		exists := ix.Tree().IsFile(delta.Path)
+		onDisk := !exists && delta.New.ID == "" || exists && unread == nil && git.BlobID(data, delta.New.ID) == delta.New.ID
+		old, known := ix.objects.Content(from, delta.Old)
+		if !onDisk || !known {
+			changes = append(changes, ix.WhollyChanged([]string{delta.Path})...)
+			continue
+		}
+		change := Changed{Path: delta.Path, Added: delta.Old.ID == "", Deleted: !exists, old: old, oldID: delta.Old.ID, wasLink: delta.Old.Mode == git.ModeLink}
+		change.Recoded = exists && !change.Added && isRecoded(delta.Path, old, data)
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// isRecoded reports whether a file is saved in another encoding. Files are
+// compared as decoded text, but the tools that read them may refuse a byte order
+// mark. Only compilers all accept that of UTF-8.
+func isRecoded(path string, before, after []byte) bool {
+	was, is := text.Mark(before), text.Mark(after)
+	return was != is && (!languages.IsSource(path) || was == text.UTF16 || is == text.UTF16)
+}
+
 func (ix *Index) compareEntry(path string, old git.Entry) (change Changed, differs bool, err error) {
 	exists := ix.Tree().IsFile(path)
 	change = Changed{Path: path, Added: old.ID == "", Deleted: !exists, oldID: old.ID, wasLink: old.Mode == git.ModeLink}
@@ -82,10 +110,7 @@ func (ix *Index) compareEntry(path string, old git.Entry) (change Changed, diffe
 		return change, ix.modeDiffers(path, old.Mode), nil
 	}
 	change.old, err = ix.objects.Read(old.ID)
-	// Files are compared as decoded text, but the tools that read them may
-	// refuse a byte order mark. Only compilers all accept that of UTF-8.
-	was, is := text.Mark(change.old), text.Mark(data)
-	change.Recoded = exists && was != is && (!languages.IsSource(path) || was == text.UTF16 || is == text.UTF16)
+	change.Recoded = exists && isRecoded(path, change.old, data)
 	return change, true, err
 }
 

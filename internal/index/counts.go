@@ -36,7 +36,7 @@ func (ix *Index) Count(dir string) Counts {
 		if isSuite {
 			counts.TestFiles++
 		}
-		if codec.Head(record.Facts).Flags&lang.Broken != 0 && !ix.state.links[path] && !lang.InFixtureFolder(path) {
+		if ix.IsBroken(path) && !ix.state.links[path] && !lang.InFixtureFolder(path) {
 			counts.Broken = append(counts.Broken, path)
 		}
 		for _, node := range ix.Nodes(id) {
@@ -44,6 +44,13 @@ func (ix *Index) Count(dir string) Counts {
 		}
 	}
 	return counts
+}
+
+// IsBroken reports whether a file is code that does not parse, so that the graph
+// may lack some of it.
+func (ix *Index) IsBroken(path string) bool {
+	id, ok := ix.FindFile(path)
+	return ok && ix.File(id).Facts != "" && codec.Head(ix.File(id).Facts).Flags&lang.Broken != 0
 }
 
 func (c *Counts) add(g *Graph, id ID, inSuite bool) {

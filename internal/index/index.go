@@ -161,6 +161,9 @@ func (ix *Index) warn(format string, args ...any) {
 // Tree returns the files on disk, without ignored ones.
 func (ix *Index) Tree() *filetree.Tree { return ix.world.tree }
 
+// Objects returns the reader of the repository's objects, or nil if there is none.
+func (ix *Index) Objects() *git.Objects { return ix.objects }
+
 // Resolver returns a language's resolver for the files on disk.
 func (ix *Index) Resolver(language *lang.Language) lang.Resolver { return ix.world.resolver(language) }
 

@@ -63,3 +63,15 @@ func hasFolder(p string, match func(string) bool) bool {
 		p = rest
 	}
 }
+
+// TestFunction returns a result's name without the parameters or subtests that
+// its runner adds to the name in the source.
+func TestFunction(file, name string) string {
+	switch {
+	case strings.HasSuffix(file, ".go"):
+		name, _, _ = strings.Cut(name, "/")
+	case strings.HasSuffix(file, ".py"):
+		name, _, _ = strings.Cut(name, "[")
+	}
+	return name
+}

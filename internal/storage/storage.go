@@ -1,0 +1,51 @@
+// Package storage makes the folder that holds winnow's files.
+package storage
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// DefaultName is the folder's name in a project.
+const DefaultName = ".winnow"
+
+// The rules that keep winnow's files out of git status. A folder of its own
+// hides all but what a team commits. In one that has other uses, their files
+// must stay visible.
+var (
+	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml"}
+	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*"}
+)
+
+// Prepare makes the folder, and keeps it out of git status. It completes a
+// .gitignore that holds only the first of its rules, and leaves any other alone.
+func Prepare(dir string) error {
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return err
+	}
+	file := filepath.Join(dir, ".gitignore")
+	data, err := os.ReadFile(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		entries, err := os.ReadDir(dir)
+		rules := ownRules
+		if len(entries) > 0 && filepath.Base(dir) != DefaultName {
+			rules = sharedRules
+		}
+		return errors.Join(err, write(file, rules))
+	}
+	have := strings.Fields(string(data))
+	for _, rules := range [][]string{ownRules, sharedRules} {
+		if len(have) > 1 && len(have) < len(rules) && slices.Equal(have, rules[:len(have)]) {
+			return write(file, rules)
+		}
+	}
+	return nil
+}
+
+func write(file string, rules []string) error {
+	return os.WriteFile(file, []byte(strings.Join(rules, "\n")+"\n"), 0o666)
+}
