@@ -1,0 +1,150 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zeebo/xxh3"
+
+	"winnow/internal/lang"
+	"winnow/internal/report"
+)
+
+// A TestID is a hash of what identifies a test, so every writer agrees on it
+// without asking the database.
+type TestID int64
+
+// A Test is what results are about.
+type Test struct {
+	ID TestID
+	// File is relative to the project, or empty if it is not known.
+	File string
+	// Name includes parameters and subtests. It is empty for what stands for a
+	// failure outside any test, whose File may also be a folder.
+	Name, Variant string
+	// Label is its full name in the report that first had it.
+	Label string
+}
+
+const testColumns = "t.id, t.file, t.name, t.variant, t.label"
+
+func (t *Test) fields() []any { return []any{&t.ID, &t.File, &t.Name, &t.Variant, &t.Label} }
+
+// Identify sets a test's ID, as it is in a project.
+func (t *Test) Identify(project int64) {
+	hash := uint64(project)
+	for _, part := range [...]string{t.File, t.Name, t.Variant} {
+		hash = xxh3.HashStringSeed(part, hash)
+	}
+	t.ID = TestID(hash >> 1)
+}
+
+// Project returns the number of the project.
+func (r *Reader) Project() int64 { return r.project }
+
+// String names the test as FILE::NAME.
+func (t *Test) String() string {
+	name := t.Name
+	if t.Variant != "" {
+		name += " [" + t.Variant + "]"
+	}
+	if t.File == "" || name == "" {
+		return cmp.Or(t.File+name, t.Label)
+	}
+	return t.File + "::" + name
+}
+
+// Function returns the name without parameters or subtests.
+func (t *Test) Function() string { return lang.TestFunction(t.File, t.Name) }
+
+// IsSubtest reports whether the test is a part of another that has a result too.
+func (t *Test) IsSubtest() bool { return strings.HasSuffix(t.File, ".go") && t.Function() != t.Name }
+
+// manyTests is the number of tests beyond which it is quicker to read all ids
+// than to look each up.
+const manyTests = 2000
+
+// Known returns those of some tests that are stored, sorted. It may return others too.
+func (r *Reader) Known(ctx context.Context, tests []TestID) ([]TestID, error) {
+	if len(tests) > manyTests {
+		return list(ctx, r, only[TestID], "SELECT id FROM tests WHERE project = ? ORDER BY id", r.project)
+	}
+	return list(ctx, r, only[TestID], "SELECT id FROM tests WHERE id IN "+among(tests)+" ORDER BY id")
+}
+
+// AddTests stores the tests that are not stored yet. It is quickest if they are
+// sorted by ID.
+func (tx *Tx) AddTests(ctx context.Context, tests []*Test) error {
+	return tx.insert(ctx, "INSERT INTO tests (project, id, file, name, variant, label)", rowOf(tx.project, 5), "ON CONFLICT DO NOTHING", len(tests),
+		func(args []any, i int) []any {
+			t := tests[i]
+			return append(args, int64(t.ID), asText(t.File), asText(t.Name), asText(t.Variant), asText(t.Label))
+		})
+}
+
+// A Result is how a test ended in a run.
+type Result struct {
+	Run      int64
+	Test     TestID
+	Status   report.Status
+	Duration time.Duration
+}
+
+// AddResults stores a run's results. It is quickest if they are sorted by test.
+func (tx *Tx) AddResults(ctx context.Context, run int64, results []Result) error {
+	return tx.insert(ctx, "INSERT INTO results (run, test, status, duration)", rowOf(run, 3), "", len(results), func(args []any, i int) []any {
+		return append(args, int64(results[i].Test), int64(results[i].Status), results[i].Duration.Microseconds())
+	})
+}
+
+// Walking back through runs stops after this many, and reads a few at a time.
+const (
+	maxRunsBack = 500
+	runsPerPage = 25
+)
+
+// WalkBack calls visit for the passes and failures of some tests in the runs
+// that a filter picks, newest first. It leaves a test once visit returns false.
+func (r *Reader) WalkBack(ctx context.Context, filter RunFilter, tests []TestID, visit func(*Run, TestID, report.Status) bool) error {
+	tests = slices.Clone(tests)
+	// Most walks end at the latest run.
+	for filter.Limit = 1; len(tests) > 0 && filter.Offset < maxRunsBack; filter.Offset, filter.Limit = filter.Offset+filter.Limit, min(4*filter.Limit, runsPerPage) {
+		runs, err := r.Runs(ctx, filter)
+		if err != nil || len(runs) == 0 {
+			return err
+		}
+		results, err := list(ctx, r, func(x *Result) []any { return []any{&x.Run, &x.Test, &x.Status} },
+			"SELECT run, test, status FROM results WHERE run IN "+among(Seqs(runs))+" AND test IN "+among(tests)+" AND status <> ?", int(report.Skipped))
+		if err != nil {
+			return err
+		}
+		done := map[TestID]bool{}
+		for i := range runs {
+			for _, result := range results {
+				if result.Run == runs[i].Seq && !done[result.Test] {
+					done[result.Test] = !visit(&runs[i], result.Test, result.Status)
+				}
+			}
+		}
+		tests = slices.DeleteFunc(tests, func(id TestID) bool { return done[id] })
+	}
+	return nil
+}
+
+// A Timing is how long a test took.
+type Timing struct {
+	Test
+	Duration time.Duration
+}
+
+// Timings returns each test's mean duration in some runs, slowest first. A test
+// that was skipped in all of them is left out.
+func (r *Reader) Timings(ctx context.Context, runs []int64) ([]Timing, error) {
+	return list(ctx, r, func(t *Timing) []any { return append(t.fields(), asDuration(&t.Duration)) },
+		`SELECT `+testColumns+`, x.mean FROM (
+			SELECT test, CAST(AVG(duration) AS BIGINT) AS mean FROM results WHERE run IN `+among(runs)+` AND status <> ? GROUP BY test
+		) x JOIN tests t ON t.id = x.test ORDER BY x.mean DESC, t.file, t.name`, int(report.Skipped))
+}

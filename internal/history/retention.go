@@ -1,0 +1,48 @@
+package history
+
+import (
+	"context"
+	"time"
+)
+
+// Retention says which runs are kept: those among the newest Runs, and all that
+// are not older than Days.
+type Retention struct{ Runs, Days int }
+
+// maxPruned bounds the runs that one call removes, so that the first run after
+// a long pause does not wait for all of them.
+const maxPruned = 20
+
+// Prune removes the oldest runs that are no longer kept, with all that only they need.
+func (tx *Tx) Prune(ctx context.Context, keep Retention, now time.Time) error {
+	last, err := tx.Latest(ctx, RunFilter{Offset: keep.Runs - 1})
+	if last == nil {
+		return err
+	}
+	cutoff := min(last.Started.UnixMilli(), now.AddDate(0, 0, -keep.Days).UnixMilli())
+	old, err := list(ctx, &tx.Reader, only[int64], "SELECT seq FROM runs WHERE project = ? AND started_at < ? ORDER BY started_at LIMIT ?", tx.project, cutoff, maxPruned)
+	if len(old) == 0 {
+		return err
+	}
+	runs, p := among(old), tx.project
+	for _, step := range []struct {
+		query string
+		args  []any
+	}{
+		{"results WHERE run IN " + runs, nil},
+		{"failures WHERE run IN " + runs, nil},
+		{"clusters WHERE run IN " + runs, nil},
+		{"coverage WHERE run IN " + runs, nil},
+		{"runs WHERE seq IN " + runs, nil},
+		{"standings WHERE project = ? AND seen_at < ?", []any{p, cutoff}},
+		{"issues WHERE project = ? AND last_at < ? AND number < (SELECT MAX(number) FROM issues WHERE project = ?) AND NOT is_open", []any{p, cutoff, p}},
+		{"trees WHERE project = ? AND id NOT IN (SELECT tree FROM runs WHERE project = ?)", []any{p, p}},
+		{"edits WHERE project = ? AND tree NOT IN (SELECT id FROM trees WHERE project = ?)", []any{p, p}},
+		{"blobs WHERE project = ? AND id NOT IN (SELECT blob_id FROM edits WHERE project = ?)", []any{p, p}},
+	} {
+		if err := tx.exec(ctx, "DELETE FROM "+step.query, step.args...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,86 @@
+package history
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math/rand/v2"
+	"net/url"
+	"os"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/mattn/go-sqlite3"
+
+	"winnow/internal/storage"
+)
+
+// Path returns where the history of a storage folder is.
+func Path(dir string) string { return filepath.Join(dir, "history.db") }
+
+// ErrNone reports that nothing has been recorded yet.
+var ErrNone = errors.New("no history")
+
+// Options says how to open a history.
+type Options struct {
+	// Create makes the database if there is none. Otherwise that is ErrNone.
+	Create bool
+	// Wait is how long to wait for other processes that are writing.
+	Wait time.Duration
+}
+
+// Open opens the SQLite history in a storage folder.
+func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
+	path := Path(dir)
+	if opts.Create {
+		if err := storage.Prepare(dir); err != nil {
+			return nil, fmt.Errorf("%w; make the folder writable, or name another with --storage-dir", err)
+		}
+	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return nil, ErrNone
+	}
+	// With a write-ahead log, readers never wait for a writer. A transaction
+	// takes the lock at its start, where SQLite can wait for it.
+	name := fmt.Sprintf("file:%s?_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_cache_size=-32000&_mutex=no&_busy_timeout=%d",
+		(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath(), opts.Wait.Milliseconds())
+	for deadline := time.Now().Add(opts.Wait); ; time.Sleep(rand.N(20 * time.Millisecond)) {
+		db, err := sql.Open("sqlite3", name)
+		if err != nil {
+			return nil, err
+		}
+		store, err := newStore(ctx, db, SQLite, 0, func(err error) error { return explain(path, err) })
+		// SQLite does not wait while another process turns on the log of a new file.
+		if failure, ok := errors.AsType[sqlite3.Error](err); !ok || failure.Code != sqlite3.ErrBusy || time.Now().After(deadline) {
+			return store, err
+		}
+	}
+}
+
+func explain(path string, err error) error {
+	next := ""
+	if failure, ok := errors.AsType[sqlite3.Error](err); ok {
+		switch failure.Code {
+		case sqlite3.ErrBusy, sqlite3.ErrLocked:
+			next = "; try again when the process that holds it has ended"
+		case sqlite3.ErrFull, sqlite3.ErrIoErr:
+			next = "; free some disk space, or name another folder with --storage-dir"
+		case sqlite3.ErrCorrupt, sqlite3.ErrNotADB:
+			next = "; it is left as it is, so restore it from a backup or move it away to start afresh"
+		case sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrPerm:
+			next = "; make it and its folder writable, or name another folder with --storage-dir"
+		}
+	}
+	return fmt.Errorf("%s: %w%s", path, err, next)
+}
+
+// Check reads all of an SQLite history, and returns an error if it is damaged.
+func (s *Store) Check(ctx context.Context) error {
+	verdict, err := one[string](ctx, &s.Reader, "PRAGMA quick_check(1)")
+	if err == nil && verdict != "ok" {
+		err = s.explain(sqlite3.Error{Code: sqlite3.ErrCorrupt})
+	}
+	return err
+}
