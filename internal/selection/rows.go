@@ -1,7 +1,6 @@
 package selection
 
 import (
-	"cmp"
 	"iter"
 	"slices"
 	"strings"
@@ -51,7 +50,7 @@ func (s *Selection) Rows() (rows []Row) {
 				row.Whole = false
 				continue
 			}
-			if row.Best == nil || test.Confidence > row.Best.Confidence {
+			if row.Best == nil || likelier(test, row.Best) < 0 {
 				row.Best = test
 			}
 			// Names are sorted, so those that could cover this one are a stack.
@@ -67,7 +66,7 @@ func (s *Selection) Rows() (rows []Row) {
 			rows = append(rows, row)
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b Row) int { return cmp.Compare(b.Best.Confidence, a.Best.Confidence) })
+	slices.SortStableFunc(rows, func(a, b Row) int { return likelier(a.Best, b.Best) })
 	return rows
 }
 

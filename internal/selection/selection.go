@@ -30,13 +30,15 @@ const (
 	Widened      Strategy = "widened"
 	CompileCheck Strategy = "compile_check"
 	Dynamic      Strategy = "dynamic"
+	// FailureHistory is for a test that failed the last time that it ran.
+	FailureHistory Strategy = "failure_history"
 )
 
 // confidence is how likely a test that a strategy selects is to notice the
 // change. The values only rank tests; they are not measured.
 func (s Strategy) confidence() float64 {
 	switch s {
-	case ChangedTest:
+	case ChangedTest, FailureHistory:
 		return 1
 	case SymbolGraph:
 		return 0.9
@@ -81,6 +83,9 @@ type Test struct {
 	Hops int
 	// ViaLoad is set if it reaches the change only through what its file loads.
 	ViaLoad bool
+	// FailedLast and FailureRate are set by Recall, also if it is not selected.
+	FailedLast  bool
+	FailureRate float64
 
 	file     index.FileID
 	position int

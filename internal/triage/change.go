@@ -1,0 +1,71 @@
+package triage
+
+import (
+	"context"
+
+	"winnow/internal/flaky"
+	"winnow/internal/git"
+	"winnow/internal/history"
+	"winnow/internal/selection"
+)
+
+// A change is the way from an earlier state of the files to the run's. A nil
+// change is one that is not known.
+type change struct {
+	from   *git.State
+	deltas []git.Delta
+	// selected is made when it is first needed.
+	selected *selection.Selection
+}
+
+// maxChanges bounds the earlier trees that one run is compared with.
+const maxChanges = 12
+
+// since returns the change from a stored tree. It is evidence that the analysis
+// can do without, so a commit that is gone is no error.
+func (a *Analysis) since(ctx context.Context, past *history.Reader, tree int64) *change {
+	c, ok := a.changes[tree]
+	if !ok && tree != 0 && len(a.changes) < maxChanges {
+		from, _ := past.Tree(ctx, tree)
+		c = a.changeFrom(ctx, from)
+		a.changes[tree] = c
+	}
+	return c
+}
+
+func (a *Analysis) changeFrom(ctx context.Context, from *git.State) *change {
+	if from == nil || a.State == nil || a.Index == nil || a.Repo == nil {
+		return nil
+	}
+	deltas, err := a.Repo.Between(ctx, from, a.State)
+	if err != nil {
+		return nil
+	}
+	return &change{from: from, deltas: deltas}
+}
+
+func (c *change) selection(a *Analysis) *selection.Selection {
+	if c.selected == nil {
+		c.selected = selection.Select(a.Index, a.Index.ChangedBetween(c.from, c.deltas), a.Options)
+	}
+	return c.selected
+}
+
+// reach says whether the change could have altered a test's outcome.
+func (c *change) reach(a *Analysis, r *result) flaky.Reach {
+	switch {
+	case c == nil:
+		return flaky.Unknown
+	case len(c.deltas) == 0:
+		return flaky.Untouched
+	case r.node == nil:
+		return flaky.Unknown
+	}
+	switch test := c.selection(a).Find(r.node.File, r.node.Name); {
+	case !test.Selected:
+		return flaky.Untouched
+	case test.Strategy == selection.SymbolGraph, test.Strategy == selection.ChangedTest, test.Strategy == selection.DataFile:
+		return flaky.Touched
+	}
+	return flaky.Unknown
+}
