@@ -19,7 +19,7 @@ linters:
     nolintlint:
       require-explanation: true
       require-specific: true
-    # Imports point down: cli, op, selection, index, then the outside world.
+    # Imports point down: cli, op, the analyses, the stores, then the outside world.
     # Tests may use the layers above them to build their input.
     depguard:
       rules:
@@ -27,31 +27,47 @@ linters:
           files: ["**/internal/op/**", "!$test"]
           deny:
             - { pkg: winnow/internal/cli, desc: imports point down the layers }
-        selection:
-          files: ["**/internal/selection/**", "!$test"]
+        analyses:
+          files:
+            - "**/internal/cluster/**"
+            - "**/internal/flaky/**"
+            - "**/internal/selection/**"
+            - "**/internal/triage/**"
+            - "!$test"
           deny:
             - { pkg: winnow/internal/cli, desc: imports point down the layers }
             - { pkg: winnow/internal/op, desc: imports point down the layers }
-        index:
-          files: ["**/internal/index/**", "!$test"]
+        stores:
+          files: ["**/internal/history/**", "**/internal/index/**", "!$test"]
           deny:
             - { pkg: winnow/internal/cli, desc: imports point down the layers }
             - { pkg: winnow/internal/op, desc: imports point down the layers }
+            - { pkg: winnow/internal/cluster, desc: imports point down the layers }
+            - { pkg: winnow/internal/flaky, desc: imports point down the layers }
             - { pkg: winnow/internal/selection, desc: imports point down the layers }
+            - { pkg: winnow/internal/triage, desc: imports point down the layers }
         outside:
           files:
+            - "**/internal/collect/**"
             - "**/internal/config/**"
             - "**/internal/git/**"
             - "**/internal/lang/**"
             - "**/internal/parallel/**"
+            - "**/internal/quarantine/**"
+            - "**/internal/report/**"
             - "**/internal/runner/**"
             - "**/internal/shell/**"
+            - "**/internal/storage/**"
             - "**/internal/text/**"
             - "!$test"
           deny:
             - { pkg: winnow/internal/cli, desc: imports point down the layers }
             - { pkg: winnow/internal/op, desc: imports point down the layers }
+            - { pkg: winnow/internal/cluster, desc: imports point down the layers }
+            - { pkg: winnow/internal/flaky, desc: imports point down the layers }
             - { pkg: winnow/internal/selection, desc: imports point down the layers }
+            - { pkg: winnow/internal/triage, desc: imports point down the layers }
+            - { pkg: winnow/internal/history, desc: imports point down the layers }
             - { pkg: winnow/internal/index, desc: imports point down the layers }
         product:
           files: ["!$test"]

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"winnow/internal/collect"
 	"winnow/internal/op"
 )
 
@@ -36,6 +37,9 @@ type invocation struct {
 
 // Main runs the program, and returns its exit code.
 func Main(args []string) int {
+	if code, ok := collect.Shim(os.Args); ok {
+		return code
+	}
 	in := &invocation{stdout: os.Stdout, stderr: os.Stderr}
 	defer in.env.Close()
 	root := in.rootCommand()
@@ -65,8 +69,8 @@ func (in *invocation) rootCommand() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           "winnow",
-		Long:          "winnow finds and runs the tests that a change needs.",
-		Example:       "  winnow affected           list them\n  winnow test --affected    run them",
+		Long:          "winnow finds and runs the tests that a change needs, and says what their failures mean.",
+		Example:       "  winnow affected           list them\n  winnow test --affected    run them\n  winnow test -- CMD        run any command, and record its tests\n  winnow query flaky        list the flaky tests",
 		Version:       "unknown",
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -77,23 +81,21 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags := root.PersistentFlags()
 	flags.BoolVar(&in.json, "json", false, "print one JSON value; the same as --format=json")
 	flags.StringVar(&in.format, "format", "", "print as `FORMAT`: human or json")
-	flags.BoolVar(&in.pretty, "pretty", false, "indent the JSON")
+	flags.BoolVar(&in.pretty, "pretty", false, "indent the JSON; for a query, print a table")
 	flags.IntVar(&in.limit, "limit", 0, "list at most `N` rows")
 	flags.StringVar(&in.env.ProjectDir, "project-dir", "", "the project's `DIR` (default $WINNOW_PROJECT_DIR, else the git work tree)")
 	flags.StringVar(&in.env.StorageDir, "storage-dir", "", "the `DIR` for winnow's files (default $WINNOW_STORAGE_DIR, else .winnow)")
 	flags.StringVar(&in.env.StorageDir, "data-dir", "", "Gaffer's name for --storage-dir")
 	flags.Lookup("data-dir").Hidden = true
-	for _, operation := range op.All() {
-		root.AddCommand(in.command(operation))
-	}
+	in.addCommands(root)
 	return root
 }
 
 func (in *invocation) chooseFormat(operation *op.Operation) error {
 	switch in.format {
 	case "":
-		// Gaffer's query prints JSON unless told otherwise.
-		in.json = in.json || operation.Name == "affected_tests"
+		// Gaffer's queries print JSON unless told otherwise.
+		in.json = in.json || operation.Name == "affected_tests" || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !isTerminal(in.stdout)
 	case "json":
 		in.json = true
 	case "human", "text":

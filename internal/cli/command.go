@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -8,10 +10,38 @@ import (
 	"winnow/internal/op"
 )
 
+// addCommands gives each operation a command. Those of a family go under one word.
+func (in *invocation) addCommands(root *cobra.Command) {
+	summaries, families := op.Families(), map[string]*cobra.Command{}
+	for _, operation := range op.All() {
+		family, name, _ := strings.Cut(operation.Name, "_")
+		if summaries[family] == "" {
+			root.AddCommand(in.command(operation, operation.Name))
+			continue
+		}
+		if families[family] == nil {
+			families[family] = &cobra.Command{Use: family, Short: summaries[family], Long: summaries[family] + ".", RunE: needsSubcommand}
+			root.AddCommand(families[family])
+		}
+		families[family].AddCommand(in.command(operation, name))
+	}
+}
+
+func needsSubcommand(family *cobra.Command, words []string) error {
+	var names []string
+	for _, command := range family.Commands() {
+		names = append(names, command.Name())
+	}
+	if len(words) > 0 {
+		return fmt.Errorf("%s has no command %q; use one of %s", family.Name(), words[0], strings.Join(names, ", "))
+	}
+	return fmt.Errorf("%s needs one of %s", family.Name(), strings.Join(names, ", "))
+}
+
 // command derives an operation's command from its declaration.
-func (in *invocation) command(operation *op.Operation) *cobra.Command {
+func (in *invocation) command(operation *op.Operation, name string) *cobra.Command {
 	args, params := operation.NewArgs()
-	command := &cobra.Command{Use: strings.ReplaceAll(operation.Name, "_", "-"), Short: operation.Summary, Long: operation.Summary + "."}
+	command := &cobra.Command{Use: strings.ReplaceAll(name, "_", "-"), Short: operation.Summary, Long: operation.Summary + "."}
 	command.Flags().SortFlags = false
 	var positional, rest, limit any
 	for _, param := range params {
@@ -29,6 +59,10 @@ func (in *invocation) command(operation *op.Operation) *cobra.Command {
 			command.Long += "\n\n" + strings.Trim(name, "[].") + ": " + param.Help + "."
 		case param.Rest:
 			rest = param.Value
+			if param.Required {
+				command.Use += " [flags] -- COMMAND..."
+				continue
+			}
 			command.Use += " [flags] [-- ARGS...]"
 			command.Long += "\n\nARGS: " + param.Help + "."
 		case param.Name == "limit":
@@ -68,13 +102,26 @@ func addFlag(command *cobra.Command, param op.Param) {
 	_, help := placeholder(param.Help)
 	switch value := param.Value.(type) {
 	case *string:
-		flags.StringVar(value, param.Flag, *value, help)
+		flags.StringVarP(value, param.Flag, param.Short, *value, help)
 	case *bool:
 		flags.BoolVar(value, param.Flag, *value, param.Help)
+	case **bool:
+		setTo := func(meaning bool) func(string) error {
+			return func(text string) error {
+				given, err := strconv.ParseBool(text)
+				if err == nil && *value != nil {
+					err = fmt.Errorf("give one of --%s and --%s", param.Flag, param.Opposite)
+				}
+				*value = new(given == meaning)
+				return err
+			}
+		}
+		flags.BoolFunc(param.Flag, param.Help, setTo(true))
+		flags.BoolFunc(param.Opposite, strings.Replace(param.Help, param.Flag, param.Opposite, 1), setTo(false))
 	case *int:
 		flags.IntVar(value, param.Flag, *value, help)
 	case *[]string:
-		flags.StringArrayVar(value, param.Flag, nil, help)
+		flags.StringArrayVarP(value, param.Flag, param.Short, nil, help)
 	}
 }
 

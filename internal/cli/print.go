@@ -13,9 +13,12 @@ import (
 )
 
 func (in *invocation) print(args, result any) {
-	if run, ok := result.(*op.TestRun); ok {
+	run, _ := result.(*op.TestRun)
+	if run != nil {
 		in.exit = run.ExitCode
 	}
+	captured, _ := result.(*op.Capture)
+	issues, _ := args.(*op.IssuesArgs)
 	out := bufio.NewWriter(in.stdout)
 	affected, _ := result.(*op.Affected)
 	ours, _ := args.(*op.AffectedArgs)
@@ -30,14 +33,32 @@ func (in *invocation) print(args, result any) {
 		} else {
 			_, _ = fmt.Fprintln(out, *affected.RunCommand)
 		}
+	case captured != nil && args.(*op.CaptureArgs).Hook:
+		in.answerHook(out, captured)
 	case in.json:
 		in.printJSON(out, result)
+	case run != nil:
+		// The tests' own output has stdout.
+		in.page(in.stderr, in.stderr).testRun(run)
+	case issues != nil && issues.Brief:
+		in.page(out, in.stdout).briefIssues(result.(*op.Issues))
 	default:
-		page{out, in.limit}.result(result)
+		in.page(out, in.stdout).result(result)
 	}
 	if err := out.Flush(); err != nil && in.exit == exitOK {
 		_, _ = fmt.Fprintln(in.stderr, "winnow: write the result:", err)
 		in.exit = exitFailed
+	}
+}
+
+// answerHook tells a coding agent the news, if there is any.
+func (in *invocation) answerHook(out io.Writer, captured *op.Capture) {
+	type output struct {
+		Event   string `json:"hookEventName"`
+		Context string `json:"additionalContext"`
+	}
+	if captured.Message != "" {
+		in.printJSON(out, map[string]output{"hookSpecificOutput": {captured.Event, captured.Message}})
 	}
 }
 

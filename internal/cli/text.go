@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -12,13 +11,6 @@ import (
 	"winnow/internal/op"
 	"winnow/internal/selection"
 )
-
-// A page prints results for people.
-type page struct {
-	out io.Writer
-	// limit is the user's bound on long lists, or 0.
-	limit int
-}
 
 // How much of a long list is shown.
 const (
@@ -31,23 +23,6 @@ var symbolNames = strings.NewReplacer(
 	lang.LoadName, "(top level)", lang.MainName, "(main block)", lang.DoctestName, "(doctests)", lang.TypesName, "(types)", lang.TitlePrefix, "",
 )
 
-func (p page) line(format string, args ...any) {
-	_, _ = fmt.Fprintln(p.out, printable(fmt.Sprintf(format, args...)))
-}
-
-// some prints the first items of a list, and how many more there are.
-func some[T any](p page, items []T, most int, indent, noun string, print func(T)) {
-	if len(items) == most+1 {
-		most++
-	}
-	for _, item := range items[:min(len(items), most)] {
-		print(item)
-	}
-	if len(items) > most {
-		p.line("%s… and %s", indent, op.Plural(len(items)-most, "more "+noun))
-	}
-}
-
 func (p page) result(result any) {
 	switch r := result.(type) {
 	case *op.Affected:
@@ -56,6 +31,8 @@ func (p page) result(result any) {
 		} else {
 			p.affected(r)
 		}
+	case *op.Import:
+		p.imported(r)
 	case *op.Analysis:
 		p.line("Indexed %s in %.2f s: %s, and %s in %s.", op.Plural(r.CodeFilesScanned, "file"), r.Seconds,
 			op.Plural(r.CodeUnitsFound, "symbol"), op.Plural(r.TestUnitsFound, "test"), op.Plural(r.TestFilesFound, "file"))
@@ -78,6 +55,9 @@ func (p page) result(result any) {
 			}
 			list(p, r.ByFile[file], func(row op.Suggestion) (op.TestRef, float64) { return row.TestRef, row.Relevance })
 		}
+	default:
+		p.issueResult(result)
+		p.queryResult(result)
 	}
 }
 
@@ -162,6 +142,7 @@ func (p page) stats(r *op.Stats) {
 	p.line("Tests         %d  (in %s)", r.TestUnits, op.Plural(r.TestFiles, "file"))
 	p.line("Test edges    %d", r.TestEdges)
 	p.line("Import edges  %d", r.ImportEdges)
+	p.line("Results       %d  (%d failed)", r.TestResults, r.Failed)
 	p.unparsed(r.Unparsed)
 }
 

@@ -45,7 +45,12 @@ func inCommandWords(err error, command *cobra.Command, params []op.Param) error 
 			continue
 		}
 		name, _ := placeholder(param.Help)
-		if !param.Positional {
+		switch {
+		case param.Rest:
+			name = "-- " + name
+		case param.Opposite != "":
+			name = "--" + param.Flag + " or --" + param.Opposite
+		case !param.Positional:
 			name = "--" + param.Flag + " " + name
 		}
 		status.Message, status.Hint = name+" is required", "Run `"+command.CommandPath()+" --help`."

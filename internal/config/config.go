@@ -3,6 +3,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -20,6 +21,22 @@ const FileName = "config.toml"
 type Config struct {
 	Projects []Project
 	Rules    []Rule
+	// ReportPatterns, if set, takes the place of the usual globs for report files.
+	ReportPatterns []string
+	// KeepRuns and KeepDays are 0 unless they are set. See Retention.
+	KeepRuns, KeepDays int
+}
+
+// The retention that applies unless the settings give another.
+const (
+	DefaultKeepRuns = 100
+	DefaultKeepDays = 90
+)
+
+// Retention returns how many of the newest runs are kept, and for how many days
+// any run is.
+func (c *Config) Retention() (runs, days int) {
+	return cmp.Or(c.KeepRuns, DefaultKeepRuns), cmp.Or(c.KeepDays, DefaultKeepDays)
 }
 
 // A Project overrides how the tests under one folder are run.

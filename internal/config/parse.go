@@ -25,7 +25,7 @@ func parse(file string, data []byte) (*Config, error) {
 	}
 	doc := &document{file: file, data: data}
 	top := table{doc: doc, values: values}
-	top.allow("project", "rule")
+	top.allow("project", "rule", "test", "history")
 	config := &Config{}
 	for _, t := range top.tables("project") {
 		project := t.project()
@@ -37,6 +37,10 @@ func parse(file string, data []byte) (*Config, error) {
 	for _, t := range top.tables("rule") {
 		config.Rules = append(config.Rules, t.rule())
 	}
+	test, history := top.section("test"), top.section("history")
+	test.allow("report_patterns")
+	history.allow("keep_runs", "keep_days")
+	config.ReportPatterns, config.KeepRuns, config.KeepDays = test.globs("report_patterns"), history.count("keep_runs"), history.count("keep_days")
 	if doc.err != nil {
 		return nil, doc.err
 	}
@@ -57,6 +61,8 @@ type table struct {
 	name   string
 	index  int
 	values map[string]any
+	// single is set for a [name], of which there is only one.
+	single bool
 }
 
 func (t table) project() Project {
@@ -210,6 +216,25 @@ func (t table) list(key string) []string {
 	return list
 }
 
+// maxCount keeps a number of days within what a date can hold.
+const maxCount = 1_000_000
+
+func (t table) count(key string) int {
+	n, _ := t.values[key].(int64)
+	if t.has(key) && (n < 1 || n > maxCount) {
+		t.fail(key, "%s must be a whole number from 1 to %d, without quotes", key, maxCount)
+	}
+	return int(n)
+}
+
+func (t table) section(key string) table {
+	values, ok := t.values[key].(map[string]any)
+	if !ok && t.has(key) {
+		t.fail(key, "%s must be a table; write [%[1]s], with single brackets", key)
+	}
+	return table{doc: t.doc, name: key, values: values, single: true}
+}
+
 func (t table) tables(key string) []table {
 	items, ok := t.values[key].([]any)
 	if !ok && t.has(key) {
@@ -231,7 +256,9 @@ func (t table) allow(keys ...string) {
 		switch {
 		case slices.Contains(keys, key):
 		case t.name == "":
-			t.fail(key, "unknown key %q; the file holds only [[project]] and [[rule]] tables", key)
+			t.fail(key, "unknown key %q; the file holds only [[project]], [[rule]], [test] and [history] tables", key)
+		case t.single:
+			t.fail(key, "unknown key %q in [%s]; use one of %s", key, t.name, strings.Join(keys, ", "))
 		default:
 			t.fail(key, "unknown key %q in [[%s]]; use one of %s", key, t.name, strings.Join(keys, ", "))
 		}

@@ -147,7 +147,7 @@ func (c *choice) result(limit int) *Affected {
 	}
 	for _, row := range rows {
 		switch strategy := row.Best.Strategy; strategy {
-		case selection.DataFile, selection.LockFile, selection.ConfigRule:
+		case selection.DataFile, selection.LockFile, selection.ConfigRule, selection.FailureHistory:
 			if !slices.Contains(result.Signals.Attempted, string(strategy)) {
 				result.Signals.Attempted = append(result.Signals.Attempted, string(strategy))
 			}

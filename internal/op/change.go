@@ -43,7 +43,7 @@ type choice struct {
 	changes []index.Changed
 	// unavailable lists the evidence that the change needed and did not have.
 	unavailable []string
-	// unchanged is set if the diff is empty.
+	// unchanged is set if the diff is empty, and no test is failing.
 	unchanged bool
 	// split is the part that was asked for, as I/N, and elsewhere holds the
 	// selected tests that other parts have.
@@ -69,6 +69,10 @@ func (p *project) choose(ctx context.Context, args ChangeArgs, gaffer GafferArgs
 	if err != nil {
 		return nil, err
 	}
+	memories := func() []selection.Memory { return nil }
+	if !args.Static {
+		memories = p.remember(ctx)
+	}
 	if len(args.Files) > 0 {
 		err = c.findGiven(ctx, args, gaffer.NoCache)
 	} else {
@@ -82,6 +86,10 @@ func (p *project) choose(ctx context.Context, args ChangeArgs, gaffer GafferArgs
 		c.unavailable = append(c.unavailable, string(selection.SymbolGraph))
 	} else {
 		c.selectTests(len(args.Files) == 0)
+	}
+	if past := memories(); len(past) > 0 {
+		c.Recall(past)
+		c.unchanged = c.unchanged && c.Count() == 0
 	}
 	if parts > 0 {
 		c.keepPart(part, parts, timings)

@@ -182,7 +182,7 @@ func noteSkip[Row any](list List[Row], skipped bool) List[Row] {
 
 func (c *choice) testRef(test *selection.Test) TestRef {
 	ref := TestRef{FilePath: c.options.Relative(test.File), Name: strings.ReplaceAll(test.Name, "::", "."), Source: "fallback"}
-	ref.TestID = strings.TrimSuffix(ref.FilePath+":"+ref.Name, ":")
+	ref.TestID = chiselID(ref.FilePath, test.Name)
 	switch {
 	case !test.Selected:
 		ref.Reason = "no code links it to the file; ranked by its name"
@@ -236,8 +236,7 @@ type SuggestTestsArgs struct {
 	FreshnessArgs
 }
 
-// A Suggestion is a test for a file. While no runs are recorded, no test has
-// a failure rate or a boost from it.
+// A Suggestion is a test for a file.
 type Suggestion struct {
 	TestRef
 	Relevance    float64 `json:"relevance"`
@@ -280,9 +279,11 @@ func suggestTests(ctx context.Context, env *Env, args SuggestTestsArgs) (result 
 			return !languages.IsSource(file) || c.record(file).Flags&store.Suite != 0
 		})
 	}
+	memories := c.remember(ctx)()
 	for _, file := range paths {
 		c.changes = c.ix.WhollyChanged([]string{file})
 		c.selectTests(false)
+		c.NoteRates(memories)
 		result.ByFile[c.options.Relative(file)] = noteSkip(c.suggestions(file, args), skipped)
 	}
 	return result, nil
@@ -295,11 +296,13 @@ func (c *choice) suggestions(file string, args SuggestTestsArgs) List[Suggestion
 		for i := range c.Tests {
 			tests = append(tests, &c.Tests[i])
 		}
-		slices.SortStableFunc(tests, func(a, b *selection.Test) int { return cmp.Compare(relevance(b), relevance(a)) })
 	}
+	boost := func(test *selection.Test) float64 { return 1 + test.FailureRate/2 }
+	slices.SortStableFunc(tests, func(a, b *selection.Test) int { return cmp.Compare(relevance(b)*boost(b), relevance(a)*boost(a)) })
 	rows := make([]Suggestion, min(len(tests), args.Limit, maxLimit))
 	for i := range rows {
-		rows[i] = Suggestion{TestRef: c.testRef(tests[i]), Relevance: relevance(tests[i]), FailureBoost: 1}
+		test := tests[i]
+		rows[i] = Suggestion{c.testRef(test), math.Round(1e4*relevance(test)*boost(test)) / 1e4, test.FailureRate, boost(test)}
 	}
 	return newList(rows, len(tests), affectedByFiles)
 }

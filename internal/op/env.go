@@ -10,18 +10,19 @@ import (
 
 	"winnow/internal/config"
 	"winnow/internal/git"
+	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/lang"
+	"winnow/internal/storage"
 )
-
-// defaultStorage is the folder in a project that holds winnow's files.
-const defaultStorage = ".winnow"
 
 // An Env is the surroundings of one call. The caller must call Close.
 type Env struct {
 	// ProjectDir and StorageDir are as the user gave them, or empty.
 	ProjectDir, StorageDir string
-	Getenv                 func(string) string
+	// Cwd, if set, stands for the current folder in finding the project.
+	Cwd    string
+	Getenv func(string) string
 	// The streams of the processes that an operation starts.
 	Stdin          io.Reader
 	Stdout, Stderr io.Writer
@@ -34,6 +35,7 @@ type Env struct {
 	// dir is the project's folder, once it is known.
 	dir     string
 	indexes []*index.Index
+	stores  []*history.Store
 }
 
 // Close releases what results refer to.
@@ -41,7 +43,10 @@ func (e *Env) Close() {
 	for _, ix := range e.indexes {
 		ix.Close()
 	}
-	e.indexes = nil
+	for _, store := range e.stores {
+		_ = store.Close()
+	}
+	e.indexes, e.stores = nil, nil
 }
 
 // A project is the folder that an operation is about.
@@ -57,7 +62,7 @@ type project struct {
 
 func (e *Env) locate(ctx context.Context) (*project, error) {
 	given := cmp.Or(e.ProjectDir, e.Getenv("WINNOW_PROJECT_DIR"))
-	dir, err := filepath.Abs(given)
+	dir, err := filepath.Abs(cmp.Or(given, e.Cwd))
 	if err == nil {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
@@ -74,7 +79,7 @@ func (e *Env) locate(ctx context.Context) (*project, error) {
 		scope, _ := filepath.Rel(p.root, e.dir)
 		p.scope = filepath.ToSlash(scope)
 	}
-	p.storage = cmp.Or(e.StorageDir, e.Getenv("WINNOW_STORAGE_DIR"), filepath.Join(e.dir, defaultStorage))
+	p.storage = cmp.Or(e.StorageDir, e.Getenv("WINNOW_STORAGE_DIR"), filepath.Join(e.dir, storage.DefaultName))
 	if p.storage == ":memory:" || strings.HasPrefix(p.storage, "file:") {
 		return nil, invalid("the storage must be a folder, not %q; check --storage-dir and WINNOW_STORAGE_DIR", p.storage)
 	}
@@ -82,13 +87,18 @@ func (e *Env) locate(ctx context.Context) (*project, error) {
 	return p, err
 }
 
-// settings reads the storage folder's config.toml, or else the project's own.
-// Keeping the index elsewhere, as in a CI cache, must not drop a team's rules.
-func (p *project) settings() (*config.Config, error) {
-	if exists(filepath.Join(p.storage, config.FileName)) {
-		return config.Load(p.storage)
+// committedDir returns the folder for a file that a team commits: the storage
+// folder if it has one, and else the project's own. Keeping the index elsewhere,
+// as in a CI cache, must not drop a team's settings.
+func (p *project) committedDir(name string) string {
+	if exists(filepath.Join(p.storage, name)) {
+		return p.storage
 	}
-	return config.Load(filepath.Join(p.dir, defaultStorage))
+	return filepath.Join(p.dir, storage.DefaultName)
+}
+
+func (p *project) settings() (*config.Config, error) {
+	return config.Load(p.committedDir(config.FileName))
 }
 
 func (p *project) open(ctx context.Context, mode index.Mode, fresh bool) (*index.Index, error) {

@@ -2,10 +2,12 @@ package op
 
 import (
 	"context"
+	"errors"
 	"os"
 	"path/filepath"
 	"time"
 
+	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/lang/languages"
 	"winnow/internal/selection"
@@ -121,7 +123,7 @@ func onlyCode(paths []string) (code []string) {
 }
 
 // Stats counts what the index holds, as of the files on disk. The fields about
-// history are zero while it holds none.
+// git's history are zero while it holds none.
 type Stats struct {
 	CodeUnits   int            `json:"code_units"`
 	TestUnits   int            `json:"test_units"`
@@ -154,8 +156,17 @@ func stats(ctx context.Context, env *Env, _ struct{}) (*Stats, error) {
 	if err != nil {
 		return nil, err
 	}
+	var totals history.Totals
+	store, err := p.openHistory(ctx)
+	if err == nil {
+		totals, err = store.Totals(ctx)
+	}
+	if err != nil && !errors.Is(err, history.ErrNone) {
+		p.Warn("results are not counted: " + err.Error())
+	}
 	counts := ix.Count(p.scope)
 	return &Stats{
+		TestResults: totals.Passed + totals.Failed, Passed: totals.Passed, Failed: totals.Failed,
 		CodeUnits: counts.Symbols, TestUnits: counts.Tests, TestEdges: counts.TestEdges, ImportEdges: counts.ImportEdges,
 		FileHashes: counts.CodeFiles, TestFiles: counts.TestFiles, Languages: counts.ByLanguage, Unparsed: p.relative(counts.Broken),
 	}, nil

@@ -30,10 +30,15 @@ func (l List[Row]) MarshalJSON() ([]byte, error) {
 }
 
 // marshal leaves the ">" of a test's name as it is, which json.Marshal would escape.
-func marshal(value any) ([]byte, error) {
+func marshal(value any) ([]byte, error) { return encode(value, "") }
+
+func marshalIndented(value any) ([]byte, error) { return encode(value, "  ") }
+
+func encode(value any, indent string) ([]byte, error) {
 	var out bytes.Buffer
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", indent)
 	err := encoder.Encode(value)
 	return out.Bytes(), err
 }

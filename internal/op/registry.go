@@ -31,6 +31,25 @@ func All() []*Operation {
 	return []*Operation{
 		declare("affected", "core", "List the tests that the current change can make fail", affected),
 		declare("test", "core", "Run the tests, or with --affected those that the change needs", test),
+		declare("run", "core", "Run any command, record its tests and say what their failures mean", runCommand),
+		declare("import", "core", "Record test and coverage reports as one run", importReports),
+		query("health", "Score the suite, as of the latest run", queryHealth),
+		query("flaky", "List the flaky tests, with the evidence", queryFlaky),
+		query("failures", "Search past failures", queryFailures),
+		query("history", "List a test's past results", queryHistory),
+		query("runs", "List the recorded runs", queryRuns),
+		query("slowest", "List the slowest tests of the latest run", querySlowest),
+		query("clusters", "Group a run's failures by their cause", queryClusters),
+		query("coverage", "List each file's coverage, with its trend", queryCoverage),
+		query("timings", "Print each test's seconds, for --split with --timings", queryTimings),
+		declare("issues", "issues", "List the tests that are failing, each with its suspect", listIssues),
+		declare("issue", "issues", "Show one issue: its error, suspects and fix", showIssue),
+		declare("trace", "issues", "List the issues in which a file has a part", trace),
+		declare("quarantine_add", "analytics", "Let a known flake fail without failing the build, for a time", quarantineAdd),
+		declare("quarantine_list", "analytics", "List the quarantined tests", quarantineList),
+		declare("quarantine_remove", "analytics", "Take a test out of quarantine", quarantineRemove),
+		declare("capture", "issues", "Record a runner's output from standard input", capture),
+		declare("record_result", "core", "Record one test's result", recordResult),
 		declare("analyze", "core", "Build the index", analyze),
 		declare("update", "core", "Bring the stored index up to date", update),
 		declare("stats", "core", "Count what the index holds", stats),
@@ -38,6 +57,15 @@ func All() []*Operation {
 		declare("impact", "core", "List the tests close to files or functions, as Chisel does", impact),
 		declare("suggest_tests", "core", "Rank the tests for a file, as Chisel does", suggestTests),
 		declare("affected_tests", "core", "List the test files for changed files, as Gaffer does", affectedTests),
+	}
+}
+
+// Families returns a summary for each word that starts the names of several
+// operations, which a command line nests under it.
+func Families() map[string]string {
+	return map[string]string{
+		"query":      "Ask the history about health, flakes, failures, durations and coverage",
+		"quarantine": "Keep known flakes from failing the build",
 	}
 }
 
@@ -55,10 +83,13 @@ func declare[A, R any](name, group, summary string, run func(context.Context, *E
 //	default  the value of an int that is not given
 //	is       any of "required", "positional", and "rest" for what follows "--"
 //	flag     its name on the command line, if that is not its own with "-" for "_"
+//	short    its one-letter flag
+//	opposite the flag that makes a *bool false
 type Param struct {
 	Name, Flag, Help           string
+	Short, Opposite            string
 	Required, Positional, Rest bool
-	// Value points at the field: a *string, *bool, *int or *[]string.
+	// Value points at the field: a *string, *bool, **bool, *int or *[]string.
 	Value any
 }
 
@@ -83,6 +114,7 @@ func paramsOf(args reflect.Value) (params []Param) {
 		is := field.Tag.Get("is")
 		param := Param{
 			Name: field.Tag.Get("json"), Flag: field.Tag.Get("flag"), Help: field.Tag.Get("help"),
+			Short: field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"),
 			Required: strings.Contains(is, "required"), Positional: strings.Contains(is, "positional"), Rest: strings.Contains(is, "rest"),
 			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(),
 		}
@@ -98,7 +130,7 @@ func paramsOf(args reflect.Value) (params []Param) {
 // The result is valid until env is closed.
 func (o *Operation) Call(ctx context.Context, env *Env, args any) (result any, err error) {
 	for _, param := range paramsOf(reflect.ValueOf(args)) {
-		if param.Required && reflect.ValueOf(param.Value).Elem().Len() == 0 {
+		if value := reflect.ValueOf(param.Value).Elem(); param.Required && (value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0) {
 			return nil, missing(param)
 		}
 	}

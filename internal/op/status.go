@@ -36,6 +36,8 @@ type Status struct {
 
 	// Usage is set if the arguments make no sense, whatever the project.
 	Usage bool `json:"-"`
+	// Fatal is set if the call counts as failed although its status is an answer.
+	Fatal bool `json:"-"`
 	// Missing names the required argument that was not given, if that is the trouble.
 	Missing string `json:"-"`
 }
@@ -43,7 +45,9 @@ type Status struct {
 func (s *Status) Error() string { return s.Message }
 
 // Failed reports whether something went wrong. The other statuses are answers.
-func (s *Status) Failed() bool { return s.Status == StatusGitError || s.Status == StatusError }
+func (s *Status) Failed() bool {
+	return s.Fatal || s.Status == StatusGitError || s.Status == StatusError
+}
 
 func invalid(format string, args ...any) *Status {
 	return &Status{Status: StatusError, Message: fmt.Sprintf(format, args...)}

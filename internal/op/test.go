@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"strings"
 
@@ -20,22 +19,15 @@ type TestArgs struct {
 	Affected bool `json:"affected" help:"run only the tests that the change can make fail"`
 	ChangeArgs
 	GafferArgs
+	WrapperArgs
 	OnEmpty string   `json:"on_empty" help:"with nothing to run, exit by MODE: skip (0), fail (1) or, by default, auto (1 if evidence was missing)"`
 	Command []string `json:"command" is:"rest" help:"a command to run or, with --affected, arguments for the runner"`
 }
 
-// TestRun is what test did.
-type TestRun struct {
-	Status string `json:"status"`
-	// ExitCode is that of the first command that failed.
-	ExitCode int `json:"exit_code"`
-	// Selected and Total are present if a selection was run.
-	Selected *int             `json:"selected,omitempty"`
-	Total    *int             `json:"total,omitempty"`
-	Commands []runner.Command `json:"commands"`
-}
-
 func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
+	if err := args.check(); err != nil {
+		return nil, err
+	}
 	switch {
 	case args.OnEmpty != "" && args.OnEmpty != "auto" && args.OnEmpty != "skip" && args.OnEmpty != "fail":
 		return nil, Misuse("--on-empty takes auto, skip or fail; got %q", args.OnEmpty)
@@ -44,14 +36,14 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 	case !args.Affected && len(args.Command) > 0 && strings.HasPrefix(args.Command[0], "-"):
 		return nil, Misuse("%q is not a program; give a whole command after --, or add --affected to pass arguments to the runner", args.Command[0])
 	case !args.Affected && len(args.Command) > 0:
-		return wrap(ctx, env, args.Command), nil
+		return wrap(ctx, env, args), nil
 	}
 	p, err := env.locate(ctx)
 	if err != nil {
 		return nil, err
 	}
 	if !args.Affected {
-		return p.testAll(ctx, nil)
+		return p.testAll(ctx, args)
 	}
 	var commands []runner.Command
 	c, err := guarded(func() (*choice, error) {
@@ -71,31 +63,14 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 			warning += strings.TrimSpace(fmt.Sprintf(": %s. %s", strings.TrimSuffix(status.Message, "."), status.Hint))
 		}
 		env.Warn(warning)
-		return p.testAll(ctx, args.Command)
+		return p.testAll(ctx, args)
 	}
-	return c.testSelected(ctx, commands, args.OnEmpty), nil
+	return c.testSelected(ctx, commands, args), nil
 }
 
-// wrap runs the user's own command, where the user stands.
-func wrap(ctx context.Context, env *Env, argv []string) *TestRun {
-	dir := cmp.Or(env.ProjectDir, env.Getenv("WINNOW_PROJECT_DIR"))
-	if dir == "" {
-		dir, _ = os.Getwd()
-	}
-	code, err := runner.Exec(ctx, ".", argv, runner.RunOptions{Root: dir, Stdin: env.Stdin, Stdout: env.Stdout, Stderr: env.Stderr, Warn: env.Warn})
-	if err != nil {
-		env.Warn(err.Error())
-	}
-	return &TestRun{Status: StatusOK, ExitCode: code, Commands: []runner.Command{{Dir: ".", Argv: argv}}}
-}
-
-func (p *project) testAll(ctx context.Context, args []string) (*TestRun, error) {
-	settings, err := p.settings()
-	if err != nil {
-		p.Warn("running without the settings: " + err.Error())
-		settings = &config.Config{}
-	}
-	opts := p.runnerOptions(settings, args)
+func (p *project) testAll(ctx context.Context, args TestArgs) (_ *TestRun, err error) {
+	settings := p.settingsOrNone()
+	opts := p.runnerOptions(settings, args.Command)
 	commands := runner.Plan(p.detect(opts), opts)
 	if len(commands) == 0 {
 		// Tests need no manifest, and the index finds those that have none.
@@ -104,18 +79,18 @@ func (p *project) testAll(ctx context.Context, args []string) (*TestRun, error) 
 			return nil, err
 		}
 		c.Selection = selection.Everything(c.ix, c.options, "")
-		commands = c.plan(c.Rows(), args)
+		commands = c.plan(c.Rows(), args.Command)
 	}
 	if len(commands) == 0 {
 		return nil, invalid("found no tests in %s; run `winnow test -- COMMAND`, or add a [[project]] to .winnow/config.toml", p.dir)
 	}
-	return p.run(ctx, commands), nil
+	return p.run(ctx, launch{commands: commands, config: settings}, args.WrapperArgs), nil
 }
 
 // maxNotes is the number of widenings that are told before the tests run.
 const maxNotes = 10
 
-func (c *choice) testSelected(ctx context.Context, commands []runner.Command, onEmpty string) *TestRun {
+func (c *choice) testSelected(ctx context.Context, commands []runner.Command, args TestArgs) *TestRun {
 	summary := c.summary()
 	for i, widening := range summary.Widened {
 		if i == maxNotes && len(summary.Widened) > i+1 {
@@ -128,7 +103,7 @@ func (c *choice) testSelected(ctx context.Context, commands []runner.Command, on
 	if len(c.Unparsed) > 0 {
 		c.Warn(summary.Hint)
 	}
-	run := c.run(ctx, commands)
+	run := c.run(ctx, launch{commands: commands, config: c.config, ix: c.ix, partial: summary.Selected < summary.Total}, args.WrapperArgs)
 	run.Status, run.Selected, run.Total = summary.Status, &summary.Selected, &summary.Total
 	if len(commands) > 0 {
 		return run
@@ -136,25 +111,24 @@ func (c *choice) testSelected(ctx context.Context, commands []runner.Command, on
 	if c.isUnsure() {
 		c.Warn("nothing ran, but " + unknownTests)
 	}
-	if onEmpty == "fail" || onEmpty != "skip" && c.isUnsure() {
+	if args.OnEmpty == "fail" || args.OnEmpty != "skip" && c.isUnsure() {
 		run.ExitCode = 1
 	}
 	return run
 }
 
-func (p *project) run(ctx context.Context, commands []runner.Command) *TestRun {
-	code, err := runner.Run(ctx, commands, runner.RunOptions{
+// run runs commands that were planned from the root of the work tree.
+func (p *project) run(ctx context.Context, l launch, args WrapperArgs) *TestRun {
+	if len(l.commands) == 0 {
+		return &TestRun{Status: StatusOK, Commands: []runner.Command{}, Findings: noFindings(0)}
+	}
+	l.options = runner.RunOptions{
 		Root: p.root, Stdin: p.Stdin, Stdout: p.Stdout, Stderr: p.Stderr, Warn: p.Warn,
 		Announce: func(command runner.Command) {
-			line := []rune(runner.Shell(p.fromProject([]runner.Command{command})))
-			if len(line) > 200 {
-				line = append(line[:200], '…')
-			}
-			p.Note(string(line))
+			p.Note(Shorten(runner.Shell(p.fromProject([]runner.Command{command})), 200))
 		},
-	})
-	if err != nil {
-		p.Warn(err.Error())
 	}
-	return &TestRun{Status: StatusOK, ExitCode: code, Commands: p.fromProject(commands)}
+	run := p.runRecorded(ctx, l, args)
+	run.Commands = p.fromProject(l.commands)
+	return run
 }

@@ -1,6 +1,10 @@
 package op
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+	"time"
+)
 
 // Headline sums up the selection in one sentence.
 func (a *Affected) Headline() string {
@@ -21,6 +25,8 @@ func (a *Affected) Headline() string {
 		return "Found no Go, Python or JavaScript tests" + change + "."
 	case a.Split != "":
 		return fmt.Sprintf("Part %s has %d of %s%s.", a.Split, a.Selected, Plural(a.Total, "test"), change)
+	case len(a.Changed) == 0:
+		return fmt.Sprintf("Nothing has changed%s, but %d of %s failed last time.", since, a.Selected, Plural(a.Total, "test"))
 	case a.Selected == 0 && len(a.Signals.Unavailable) > 0:
 		return "No test that winnow knows is needed" + change + "."
 	case a.Selected == 0:
@@ -43,4 +49,38 @@ func someFiles(files []string) string {
 		return files[0]
 	}
 	return files[0] + " and " + Plural(len(files)-1, "more file")
+}
+
+// Shorten cuts a text to its first line, and to a number of characters.
+func Shorten(text string, most int) string {
+	line, _, more := strings.Cut(text, "\n")
+	if runes := []rune(line); len(runes) > most {
+		return string(runes[:max(0, most-1)]) + "…"
+	} else if more {
+		return line + " …"
+	}
+	return line
+}
+
+// SomeIDs lists a few ids, and counts the rest.
+func SomeIDs(ids []string) string {
+	const most = 4
+	if len(ids) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(ids[:most-1], ", "), len(ids)-most+1)
+	}
+	return strings.Join(ids, ", ")
+}
+
+// Age writes the time since a moment in its largest unit.
+func Age(at time.Time) string {
+	switch age := max(0, time.Since(at)); {
+	case age < time.Minute:
+		return fmt.Sprintf("%ds", age/time.Second)
+	case age < time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	case age < 48*time.Hour:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", age/(24*time.Hour))
+	}
 }

@@ -1,0 +1,122 @@
+package op
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"sort"
+
+	"winnow/internal/history"
+	"winnow/internal/storage"
+	"winnow/internal/triage"
+)
+
+// gafferSlowest is the number of slow tests in a run's digest.
+const gafferSlowest = 10
+
+// SlowestArgs is the arguments of query_slowest.
+type SlowestArgs struct {
+	Limit int `json:"limit" default:"10" help:"list at most N tests"`
+}
+
+// Durations describes how long the tests of a run took, in milliseconds.
+type Durations struct {
+	P50     float64    `json:"p50"`
+	P75     float64    `json:"p75"`
+	P90     float64    `json:"p90"`
+	P95     float64    `json:"p95"`
+	P99     float64    `json:"p99"`
+	Mean    float64    `json:"mean"`
+	Slowest []SlowTest `json:"slowest_tests"`
+}
+
+// A SlowTest is one of the slowest of a run.
+type SlowTest struct {
+	TestName   string  `json:"test_name"`
+	FilePath   string  `json:"file_path"`
+	DurationMS float64 `json:"duration_ms"`
+	// Percentile is the share of the tests that were no slower.
+	Percentile float64 `json:"percentile"`
+	TestID     string  `json:"test_id"`
+}
+
+func querySlowest(ctx context.Context, store *history.Store, args SlowestArgs) (*Durations, error) {
+	runs, err := store.Runs(ctx, history.RunFilter{WithTests: true})
+	if err != nil {
+		return nil, err
+	}
+	timings, err := store.Timings(ctx, history.Seqs(runs))
+	return durationsOf(timings, args.Limit), err
+}
+
+// durationsOf takes timings that are sorted, slowest first.
+func durationsOf(timings []history.Timing, limit int) *Durations {
+	d, n := &Durations{Slowest: []SlowTest{}}, len(timings)
+	if n == 0 {
+		return d
+	}
+	ascending := func(i int) float64 { return millis(timings[n-1-min(i, n-1)].Duration) }
+	percentile := func(p float64) float64 {
+		whole, part := math.Modf(p / 100 * float64(n-1))
+		return triage.Round(ascending(int(whole))*(1-part) + ascending(int(whole)+1)*part)
+	}
+	for i := range n {
+		d.Mean += ascending(i)
+	}
+	d.P50, d.P75, d.P90, d.P95, d.P99, d.Mean = percentile(50), percentile(75), percentile(90), percentile(95), percentile(99), triage.Round(d.Mean/float64(n))
+	for _, t := range first(timings, limit) {
+		slower := sort.Search(n, func(i int) bool { return timings[i].Duration <= t.Duration })
+		d.Slowest = append(d.Slowest, SlowTest{t.Label, t.File, millis(t.Duration), triage.Round(100 * float64(n-slower) / float64(n)), t.String()})
+	}
+	return d
+}
+
+// TimingsArgs is the arguments of query_timings.
+type TimingsArgs struct {
+	Output string `json:"output" short:"o" help:"write them to this FILE too"`
+}
+
+// Timings maps FILE::NAME to seconds. It is the input of --timings.
+type Timings map[string]float64
+
+// Timings are means over the latest runs, and over the latest full ones, since
+// selections may have left a test out for a long time.
+const (
+	timedRuns     = 10
+	timedFullRuns = 5
+)
+
+func queryTimings(ctx context.Context, store *history.Store, args TimingsArgs) (Timings, error) {
+	runs, err := store.Runs(ctx, history.RunFilter{WithTests: true, NoOutage: true, Limit: timedRuns})
+	if err != nil {
+		return nil, err
+	}
+	full, err := store.Runs(ctx, history.RunFilter{WithTests: true, NoOutage: true, Full: true, Limit: timedFullRuns})
+	if err != nil {
+		return nil, err
+	}
+	all, err := store.Timings(ctx, history.Seqs(append(runs, full...)))
+	if err != nil {
+		return nil, err
+	}
+	timings := Timings{}
+	for _, t := range all {
+		// A subtest's time is part of its parent's, and that of a parameter is not.
+		if t.File != "" && !t.IsSubtest() {
+			timings[t.File+"::"+t.Function()] += t.Duration.Seconds()
+		}
+	}
+	for _, name := range slices.Collect(maps.Keys(timings)) {
+		timings[name] = max(0.001, math.Round(1e3*timings[name])/1e3)
+	}
+	if args.Output == "" {
+		return timings, nil
+	}
+	data, _ := marshalIndented(timings)
+	if err := storage.WriteFile(args.Output, data); err != nil {
+		return nil, fmt.Errorf("write %s: %w; check that its folder exists and is writable", args.Output, err)
+	}
+	return timings, nil
+}

@@ -1,0 +1,233 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"winnow/internal/flaky"
+	"winnow/internal/history"
+	"winnow/internal/report"
+	"winnow/internal/triage"
+)
+
+// query declares a question to the history.
+func query[A, R any](name, summary string, ask func(context.Context, *history.Store, A) (R, error)) *Operation {
+	return declare("query_"+name, "analytics", summary, func(ctx context.Context, env *Env, args A) (result R, err error) {
+		p, err := env.locate(ctx)
+		if err != nil {
+			return result, err
+		}
+		store, err := p.openHistory(ctx)
+		if errors.Is(err, history.ErrNone) {
+			// Gaffer counts this as a failure, and Chisel does not.
+			return result, &Status{Status: StatusNoData, Message: "No run has been recorded in this project.", Hint: recordHint, Fatal: true}
+		} else if err != nil {
+			return result, err
+		}
+		return ask(ctx, store, args)
+	})
+}
+
+const recordHint = "Run `winnow test`, `winnow test -- COMMAND` or `winnow import REPORT`."
+
+func queryHealth(ctx context.Context, store *history.Store, _ struct{}) (*triage.Health, error) {
+	return triage.ReadHealth(ctx, &store.Reader, time.Now())
+}
+
+// FlakyArgs is the arguments of query_flaky.
+type FlakyArgs struct {
+	Limit int `json:"limit" help:"list at most N tests"`
+}
+
+// A FlakyTest is a test that is flagged as flaky. Its rates are Gaffer's, over
+// its latest results.
+type FlakyTest struct {
+	TestName       string     `json:"test_name"`
+	FilePath       string     `json:"file_path"`
+	FlipRate       float64    `json:"flip_rate"`
+	FlipCount      int        `json:"flip_count"`
+	TotalRuns      int        `json:"total_runs"`
+	CompositeScore float64    `json:"composite_score"`
+	LastFlippedAt  *time.Time `json:"last_flipped_at"`
+	// Verdict is proven or likely, and Evidence says why.
+	Verdict  string `json:"verdict"`
+	Evidence string `json:"evidence"`
+	TestID   string `json:"test_id"`
+	// Recent has a letter for each of those results, oldest first: P for a pass, F
+	// for a failure, and R for a pass on a retry.
+	Recent string `json:"recent"`
+}
+
+func queryFlaky(ctx context.Context, store *history.Store, args FlakyArgs) ([]FlakyTest, error) {
+	rows, err := flakyTests(ctx, store)
+	return first(rows, args.Limit), err
+}
+
+// first returns the start of a list, or with no limit all of it.
+func first[T any](rows []T, limit int) []T {
+	if limit > 0 && limit < len(rows) {
+		return rows[:limit]
+	}
+	return rows
+}
+
+func flakyTests(ctx context.Context, store *history.Store) ([]FlakyTest, error) {
+	standings, err := store.Flaky(ctx, time.Now())
+	rows := make([]FlakyTest, 0, len(standings))
+	for _, s := range standings {
+		record, err := flaky.Decode(s.Record)
+		if err != nil {
+			continue
+		}
+		rates := record.Rates()
+		row := FlakyTest{
+			TestName: s.Label, FilePath: s.File, FlipRate: rates.FlipRate, FlipCount: rates.Flips, TotalRuns: rates.Runs, CompositeScore: rates.Composite,
+			Verdict: record.Flag.Verdict(), Evidence: record.Flag.Sentence(), TestID: s.String(),
+		}
+		if !rates.LastFlip.IsZero() {
+			row.LastFlippedAt = &rates.LastFlip
+		}
+		for _, seen := range record.Seen[len(record.Seen)-rates.Runs:] {
+			row.Recent += "PFR"[min(seen.Outcome, flaky.Retried):][:1]
+		}
+		rows = append(rows, row)
+	}
+	slices.SortFunc(rows, func(a, b FlakyTest) int {
+		return cmp.Or(cmp.Compare(b.CompositeScore, a.CompositeScore), cmp.Compare(a.TestID, b.TestID))
+	})
+	return rows, err
+}
+
+// RunsArgs is the arguments of query_runs.
+type RunsArgs struct {
+	Branch string `json:"branch" help:"list only the runs on this BRANCH"`
+	Limit  int    `json:"limit" default:"20" help:"list at most N runs"`
+}
+
+// A RunRow is one recorded run.
+type RunRow struct {
+	ID         string    `json:"id"`
+	Branch     *string   `json:"branch"`
+	CommitSHA  *string   `json:"commit_sha"`
+	Framework  string    `json:"framework"`
+	StartedAt  time.Time `json:"started_at"`
+	FinishedAt time.Time `json:"finished_at"`
+	report.Summary
+	DurationMS float64 `json:"duration_ms"`
+	Green      bool    `json:"green"`
+	// Partial is set for a selection, and Dirty if the code had uncommitted edits.
+	Partial bool `json:"partial"`
+	Dirty   bool `json:"dirty"`
+	Outage  bool `json:"outage"`
+}
+
+func queryRuns(ctx context.Context, store *history.Store, args RunsArgs) ([]RunRow, error) {
+	runs, err := store.Runs(ctx, history.RunFilter{Branch: orNull(args.Branch), Limit: args.Limit})
+	rows := make([]RunRow, len(runs))
+	for i, run := range runs {
+		rows[i] = RunRow{
+			run.ID, orNull(run.Branch), orNull(run.Commit), run.Framework, run.Started, run.Started.Add(run.Duration).Truncate(time.Millisecond),
+			run.Summary, millis(run.Duration), run.Green, run.Partial, run.Dirty, run.Outage,
+		}
+	}
+	return rows, err
+}
+
+// HistoryArgs is the arguments of query_history.
+type HistoryArgs struct {
+	Name  string `json:"name" is:"required positional" help:"a part of the test's NAME or file, in any case"`
+	Limit int    `json:"limit" default:"50" help:"list at most N results"`
+}
+
+// A PastResult is one result of one test.
+type PastResult struct {
+	Name     string  `json:"name"`
+	FilePath *string `json:"file_path"`
+	// Status is absent from a list of failures.
+	Status       string    `json:"status,omitempty"`
+	DurationMS   float64   `json:"duration_ms"`
+	ErrorMessage *string   `json:"error_message"`
+	Branch       *string   `json:"branch"`
+	CommitSHA    *string   `json:"commit_sha"`
+	StartedAt    time.Time `json:"started_at"`
+	TestID       string    `json:"test_id"`
+	RunID        string    `json:"run_id"`
+	// Retries is how often it was run again, and Class what its failure meant then.
+	Retries int    `json:"retries,omitempty"`
+	Class   string `json:"classification,omitempty"`
+}
+
+// TestHistory is the results of some tests, newest first.
+type TestHistory []PastResult
+
+// PastFailures is failures, newest first.
+type PastFailures []PastResult
+
+func pastResults(entries []history.Entry) []PastResult {
+	rows := make([]PastResult, len(entries))
+	for i, e := range entries {
+		rows[i] = PastResult{
+			Name: e.Label, FilePath: orNull(e.File), DurationMS: millis(e.Duration), ErrorMessage: orNull(e.Message),
+			Branch: orNull(e.Branch), CommitSHA: orNull(e.Commit), StartedAt: e.Started, TestID: e.String(), RunID: e.RunID, Retries: e.Retries, Class: e.Class,
+		}
+	}
+	return rows
+}
+
+func queryHistory(ctx context.Context, store *history.Store, args HistoryArgs) (TestHistory, error) {
+	tests, err := store.Tests(ctx, args.Name)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := store.Entries(ctx, tests, args.Limit)
+	rows := pastResults(entries)
+	for i := range rows {
+		rows[i].Status = entries[i].Status.String()
+	}
+	return rows, err
+}
+
+// FailuresArgs is the arguments of query_failures.
+type FailuresArgs struct {
+	Text  string `json:"text" is:"positional" help:"a TEXT in the test's name or error, in any case"`
+	Limit int    `json:"limit" default:"50" help:"list at most N failures"`
+}
+
+func queryFailures(ctx context.Context, store *history.Store, args FailuresArgs) (PastFailures, error) {
+	entries, err := store.SearchFailures(ctx, args.Text, args.Limit)
+	return pastResults(entries), err
+}
+
+// ClustersArgs is the arguments of query_clusters.
+type ClustersArgs struct {
+	Run   string `json:"run" help:"the run whose id starts with ID (default the latest)"`
+	Limit int    `json:"limit" help:"list at most N clusters"`
+}
+
+func queryClusters(ctx context.Context, store *history.Store, args ClustersArgs) ([]FailureCluster, error) {
+	run, err := store.Latest(ctx, history.RunFilter{ID: args.Run, NotCoverageAlone: args.Run == ""})
+	if err == nil && run == nil && args.Run != "" {
+		err = invalid("no run has an id that starts with %q; `winnow query runs` lists them", args.Run)
+	}
+	if run == nil {
+		return []FailureCluster{}, err
+	}
+	clusters, err := store.Clusters(ctx, run.Seq)
+	if err != nil {
+		return nil, err
+	}
+	rows, at := make([]FailureCluster, len(clusters)), map[string]int{}
+	for i := range clusters {
+		rows[i], at[clusters[i].ID] = newCluster(&clusters[i]), i
+	}
+	failures, err := store.Failures(ctx, run.Seq)
+	for _, f := range failures {
+		if i, ok := at[f.Cluster]; ok {
+			rows[i].add(f.Label, f.File)
+		}
+	}
+	return first(tidy(rows), args.Limit), err
+}
