@@ -30,7 +30,7 @@ lint-python: $(TOOLS)/lint-python.ok $(TOOLS)/python.ok
 	"$(LINT)/venv/bin/mypy" --strict --cache-dir "$(LINT)/mypy" --python-executable $(TOOLS)/venv/bin/python $(HOOKS)/python
 
 lint-js: $(TOOLS)/lint-js.ok
-	cd $(HOOKS) && "$(LINT)/node_modules/.bin/biome" ci --error-on-warnings node
+	cd $(HOOKS) && "$(LINT)/node_modules/.bin/biome" ci --colors=off --error-on-warnings node
 	cd $(HOOKS) && "$(LINT)/node_modules/.bin/tsc" --typeRoots "$(LINT)/node_modules/@types"
 
 bench:

@@ -43,6 +43,8 @@ type launch struct {
 	began  time.Time
 	code   int
 	output []byte
+	// planned is set if hooks were told to leave tests out.
+	planned bool
 	// runs come from the hooks in this process and those under it.
 	runs []*run
 }
@@ -55,7 +57,9 @@ func (a *attempt) Starting(cmd *exec.Cmd) func(int) {
 	prefix := fmt.Sprintf("%d/", len(a.launches))
 	a.launches = append(a.launches, l)
 	if a.hooks != nil {
-		a.hooks.writePlans(a.waiting[0].plans(prefix, a.purpose))
+		plans := a.waiting[0].plans(prefix, a.purpose)
+		l.planned = len(plans) > 0
+		a.hooks.writePlans(plans)
 		a.hooks.inject(cmd)
 		l.began = a.hooks.nextTick()
 	}
@@ -80,7 +84,7 @@ func (a *attempt) Finished(code int, err error) {
 		runs = append(runs, l.runs...)
 	}
 	hooked := slices.ContainsFunc(runs, (*run).hasFailed)
-	files := a.readReports(launches, runs)
+	files := a.readReports(j, launches, runs)
 	if other := otherResults(launches, files); other != nil {
 		runs = append(runs, other)
 	}
@@ -108,7 +112,7 @@ func otherResults(launches []*launch, files *reportFiles) *run {
 	reports := files.results
 	if len(reports) == 0 {
 		for _, l := range launches {
-			if len(l.runs) > 0 || len(l.output) == 0 {
+			if len(l.runs) > 0 || l.planned || len(l.output) == 0 {
 				continue
 			}
 			if printed := console.Read(bytes.NewReader(l.output), runner.Shell([]runner.Command{{Argv: l.argv}})); printed != nil {
@@ -131,7 +135,7 @@ func explain(j *job, code int, err error, launches []*launch, runs []*run) []rep
 	}
 	var problems []report.Problem
 	var output string
-	explained, ordinary := false, code <= 128
+	explained, ordinary := false, !isSignal(code)
 	if len(launches) > 0 {
 		output = report.Clean(tail(launches[len(launches)-1].output))
 	}
@@ -149,8 +153,10 @@ func explain(j *job, code int, err error, launches []*launch, runs []*run) []rep
 	return problems
 }
 
+func isSignal(code int) bool { return 128 < code && code <= 128+64 }
+
 func exited(name string, code int) string {
-	if code > 128 && code < 128+65 {
+	if isSignal(code) {
 		return fmt.Sprintf("%s was ended by signal %d", name, code-128)
 	}
 	return fmt.Sprintf("%s exited with code %d, and no failed test explains that", cmp.Or(name, "the runner"), code)

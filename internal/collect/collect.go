@@ -122,6 +122,8 @@ func (s *Session) PassesWithoutFailures(ctx context.Context) bool {
 	}
 	s.opts.Warn("the failed tests may have kept other tests or steps from running, so those run now")
 	code, failed := s.last.ExitCode, s.last.Report.Summary().Failed
+	restore := s.keepReports()
+	defer restore()
 	passed := s.attempt(ctx, doubtful, check) == 0
 	if !s.last.Interrupted {
 		s.last.ExitCode = code
@@ -152,9 +154,7 @@ func (s *Session) attempt(ctx context.Context, jobs []*job, why purpose) int {
 	}
 	opts := s.opts.RunOptions
 	opts.Observer = a
-	restore := s.keepReports(why)
 	code, err := runner.Run(ctx, commands, opts)
-	restore()
 	if err != nil {
 		s.opts.Warn(err.Error())
 	}

@@ -23,7 +23,7 @@ type reportFiles struct {
 	problems []report.Problem
 }
 
-func (a *attempt) readReports(launches []*launch, runs []*run) *reportFiles {
+func (a *attempt) readReports(j *job, launches []*launch, runs []*run) *reportFiles {
 	files := &reportFiles{}
 	if len(launches) == 0 {
 		return files
@@ -46,8 +46,13 @@ func (a *attempt) readReports(launches []*launch, runs []*run) *reportFiles {
 		if r.Coverage != nil {
 			coverage = append(coverage, &report.Report{Coverage: r.Coverage})
 		}
-		if (len(r.Cases) > 0 || len(r.Problems) > 0) && known.add(r, r.Framework+filepath.Ext(file.path)) {
+		switch {
+		case len(r.Cases) == 0 && len(r.Problems) == 0, slices.Contains(j.repeats, file.path):
+		case known.add(r, r.Framework+filepath.Ext(file.path)):
 			files.results = append(files.results, r)
+		default:
+			// In a later attempt it has too few results to tell by.
+			j.repeats = append(j.repeats, file.path)
 		}
 	}
 	files.coverage = combine(coverage...).Coverage
@@ -158,13 +163,10 @@ func namedReports(argv []string) (paths []string) {
 
 // keepReports returns a function that puts back the user's report files, which a
 // check would replace with those of hardly any tests.
-func (s *Session) keepReports(why purpose) (restore func()) {
+func (s *Session) keepReports() (restore func()) {
 	kept := map[string][]byte{}
 	for _, j := range s.jobs {
 		for _, path := range j.files {
-			if why != check {
-				break
-			}
 			if data, err := os.ReadFile(path); err == nil {
 				kept[path] = data
 			}

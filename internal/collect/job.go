@@ -18,8 +18,10 @@ type job struct {
 	// problems holds those that belong to no run.
 	problems []report.Problem
 	coverage *report.Coverage
-	files    []string
-	filtered bool
+	// files lists the report files that were read, and repeats those of them whose
+	// results were known already.
+	files, repeats []string
+	filtered       bool
 	// hooked is set if a hook told of a failure in the last attempt, and alone if
 	// each process that failed then was just a runner, which ran to its end.
 	hooked, alone bool
@@ -42,8 +44,8 @@ func (j *job) isExplained() bool {
 	if j.hooked {
 		return j.alone
 	}
-	// No runner uses the codes for a program that is missing or was killed.
-	return j.code < 126 && slices.ContainsFunc(j.runs, (*run).hasFailed)
+	// No runner uses the codes for a program that cannot start or was killed.
+	return j.code != 126 && j.code != 127 && !isSignal(j.code) && slices.ContainsFunc(j.runs, (*run).hasFailed)
 }
 
 // plans returns, by name, the plans for the runs of one launch.
@@ -90,13 +92,12 @@ func (j *job) add(runs []*run, code int, why purpose) {
 func (j *job) report() *report.Report {
 	all := &report.Report{Coverage: j.coverage}
 	var cases caseSet
+	var unnamed []*report.Report
 	problems := slices.Clone(j.problems)
 	for _, r := range j.runs {
 		all.Framework = cmp.Or(all.Framework, r.Framework)
 		all.Whole = append(all.Whole, r.Whole...)
-		if r.Unnamed.Total > 0 {
-			all.Unnamed = combine(&report.Report{Unnamed: all.Unnamed}, &report.Report{Unnamed: r.Unnamed}).Unnamed
-		}
+		unnamed = append(unnamed, &report.Report{Unnamed: r.Unnamed})
 		problems = append(problems, r.Problems...)
 		cases.join(r.Cases, func(old, again *report.Case) {
 			switch {
@@ -108,7 +109,7 @@ func (j *job) report() *report.Report {
 			}
 		})
 	}
-	all.Cases = cases.list
+	all.Cases, all.Unnamed = cases.list, combine(unnamed...).Unnamed
 	seen := map[[2]string]bool{}
 	for _, p := range problems {
 		if key := [2]string{p.Scope, p.Message}; !seen[key] {

@@ -97,3 +97,12 @@ func (r *run) merge(later *run, code int, why purpose) {
 	r.done = append(r.done, later.done...)
 	r.name, r.code, r.ended, r.stopped = later.name, later.code, later.ended, later.stopped
 }
+
+// combine puts reports side by side, without looking for tests that they share.
+func combine(reports ...*report.Report) *report.Report {
+	all := &report.Report{}
+	for _, r := range reports {
+		all.Merge(r)
+	}
+	return all
+}

@@ -107,7 +107,7 @@ func TestSlowReaderGetsAllOutput(t *testing.T) {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	time.Sleep(10 * lingerDelay)
+	time.Sleep(20 * lingerDelay)
 	n, _ := io.Copy(io.Discard, out)
 	if err := cmd.Wait(); err != nil || n != 190000 {
 		t.Errorf("got %d bytes, %v", n, err)

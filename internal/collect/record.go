@@ -16,7 +16,8 @@ type record struct {
 	Kind string `json:"kind"`
 
 	Runner string `json:"runner,omitzero"`
-	// Measured says that coverage is measured, and the hook cannot turn that off.
+	// Measured says that coverage is measured, and a threshold may be checked
+	// only once no test fails.
 	Measured bool `json:"measured,omitzero"`
 	// Unfilterable says that the hook cannot leave tests out.
 	Unfilterable bool `json:"unfilterable,omitzero"`
@@ -67,7 +68,12 @@ type run struct {
 func (r *run) hasFailed() bool { return !r.IsGreen() }
 
 // isComplete reports whether the run's tests are all that can be wrong with it.
-func (r *run) isComplete() bool { return r.ended && !r.stopped && (r.code == 0 || r.hasFailed()) }
+func (r *run) isComplete() bool {
+	if r.hasFailed() {
+		return r.ended && !r.stopped && !r.measured
+	}
+	return r.ended && !r.stopped && r.code == 0
+}
 
 func (r *run) onlyFile() string {
 	if len(r.done) != 1 {

@@ -19,9 +19,9 @@ const (
 	maxOutput = 8 << 20
 	// lingerDelay is how long to wait for output once a command has ended, in case
 	// it left a process running that holds the pipe.
-	lingerDelay = 20 * time.Millisecond
-	// pipeSize is more than a pipe can hold.
-	pipeSize = 1 << 20
+	lingerDelay = 10 * time.Millisecond
+	// maxLateReads is more than it takes to empty a pipe or a terminal.
+	maxLateReads = 300
 )
 
 // A transcript keeps the start and the end of some output.
@@ -120,13 +120,21 @@ func openTap(to io.Writer, copied *transcript, terminals bool) *tap {
 
 func (t *tap) copy() error {
 	buffer := make([]byte, 64<<10)
-	// left bounds what is read after the command's end.
-	left, ending := pipeSize, false
-	for left > 0 {
+	// patience is what is left of the reads that may follow the command's end.
+	patience, ending := maxLateReads, false
+	for patience > 0 {
+		before := time.Now()
 		if ending {
-			_ = t.read.SetReadDeadline(time.Now().Add(lingerDelay))
+			_ = t.read.SetReadDeadline(before.Add(lingerDelay))
 		}
 		n, err := t.read.Read(buffer)
+		if ending {
+			// All that the command wrote is there already. A wait means that the
+			// rest is another's, or that this machine is busy.
+			if patience--; time.Since(before) >= lingerDelay/10 {
+				patience -= maxLateReads / 3
+			}
+		}
 		if n > 0 {
 			t.copied.add(buffer[:n])
 			if _, err := t.to.Write(buffer[:n]); err != nil {
@@ -135,16 +143,10 @@ func (t *tap) copy() error {
 				return err
 			}
 		}
-		switch {
-		case errors.Is(err, os.ErrDeadlineExceeded) && !ending:
+		if errors.Is(err, os.ErrDeadlineExceeded) {
 			ending = true
-		case err != nil:
+		} else if err != nil {
 			return err
-		case ending:
-			// A trickle must not keep winnow waiting: only a full pipe fills the buffer.
-			if left -= n; n < len(buffer) {
-				left = 0
-			}
 		}
 	}
 	return os.ErrDeadlineExceeded

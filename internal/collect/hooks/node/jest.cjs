@@ -16,7 +16,7 @@ function describeTexts(texts) {
 }
 
 class JestRun {
-  /** @param {InstanceType<typeof Recorder>} recorder */
+  /** @param {import("./record.cjs").Recorder} recorder */
   constructor(recorder) {
     this.recorder = recorder;
     /** @type {any} */
@@ -43,14 +43,16 @@ class JestRun {
     return { ...configs, globalConfig: Object.freeze(this.config) };
   }
 
-  /**
-   * @param {any} totals
-   * @param {any} result One file's.
-   */
-  addFile(totals, result) {
-    if (!this.config) return;
-    if (!this.totals) this.recorder.start();
+  /** @param {any} totals Jest adds each file's results to these. */
+  begin(totals) {
+    if (!this.config || this.totals) return;
     this.totals = totals;
+    this.recorder.start();
+  }
+
+  /** @param {any} result One file's. */
+  addFile(result) {
+    if (!this.totals) return;
     const file = result.testFilePath;
     const pattern = this.config.testNamePattern && new RegExp(this.config.testNamePattern, "i");
     for (const test of result.testResults) {
@@ -137,10 +139,15 @@ exports.attach = (loader) => {
     }
     if (request === "@jest/test-result") {
       const addResult = (/** @type {unknown} */ totals, /** @type {unknown} */ result) => {
-        quietly(() => run.addFile(totals, result))();
+        quietly(() => run.addFile(result))();
         return exports.addResult(totals, result);
       };
-      return replacing(exports, { addResult });
+      const makeEmptyAggregatedTestResult = () => {
+        const totals = exports.makeEmptyAggregatedTestResult();
+        quietly(() => run.begin(totals))();
+        return totals;
+      };
+      return replacing(exports, { addResult, makeEmptyAggregatedTestResult });
     }
     if (request === "@jest/reporters" && first(exports)) {
       // The coverage reporter tells of a missed threshold this way.

@@ -1,6 +1,5 @@
 // Mocha has one reporter, which is the user's, so this listens to its runner.
 
-const { dirname, join } = require("node:path");
 const { Recorder, describe, quietly, watchRequire } = require("./record.cjs");
 
 /**
@@ -31,7 +30,7 @@ function prune(root, leave) {
 }
 
 class MochaRun {
-  /** @param {InstanceType<typeof Recorder>} recorder */
+  /** @param {import("./record.cjs").Recorder} recorder */
   constructor(recorder) {
     this.recorder = recorder;
     /** @type {Record<string, any>[]} */
@@ -52,7 +51,8 @@ class MochaRun {
     this.filtered = Boolean(options.grep || mocha.suite.hasOnly?.());
     if (plan) {
       options.failZero = false;
-      if (options.parallel) mocha.files = mocha.files.filter((/** @type {string} */ file) => !plan.done?.includes(file));
+      if (options.parallel)
+        mocha.files = mocha.files.filter((/** @type {string} */ file) => !plan.done?.includes(file));
       else prune(mocha.suite, plan.leave ?? {});
     }
   }
@@ -86,7 +86,14 @@ class MochaRun {
   add(test, fields) {
     const name = nameOf(test);
     const retries = Math.max(test.currentRetry?.() ?? 0, 0);
-    const result = { file: test.file, name, ms: test.duration, retries, ...(retries && this.retried.get(name)), ...fields };
+    const result = {
+      file: test.file,
+      name,
+      ms: test.duration,
+      retries,
+      ...(retries && this.retried.get(name)),
+      ...fields,
+    };
     this.cases.push(result);
     this.last.set(`${test.file}\n${name}`, { result, test });
   }
@@ -154,16 +161,21 @@ function patch(loader, Mocha) {
   };
 }
 
-/**
- * @param {string} loader
- * @param {string} main
- */
-exports.attach = (loader, main) => {
-  if (main.endsWith("cli.js")) return patch(loader, require(join(dirname(main), "..", "mocha.js")));
-  // The program may instead start cli.js anew, with flags for Node.
-  const stop = watchRequire((request) => {
-    if (request !== "../lib/cli/cli" && request !== "../lib/cli") return;
-    stop();
-    patch(loader, require(join(dirname(main), "..", "lib", "mocha.js")));
+/** @param {string} loader */
+exports.attach = (loader) => {
+  /** @type {any} */
+  let Mocha;
+  // The program may only start another with flags for Node, so this waits for the
+  // step at which Mocha begins to load the project's code.
+  const stop = watchRequire((request, exports, parent) => {
+    if (!/mocha[\\/]lib[\\/]cli[\\/]run\.c?js$/.test(parent)) return;
+    if (/^\.\.\/mocha(\.c?js)?$/.test(request)) Mocha = exports;
+    if (!request.startsWith("./run-helpers")) return;
+    const { handleRequires } = exports;
+    exports.handleRequires = (/** @type {unknown[]} */ ...args) => {
+      stop();
+      quietly(patch)(loader, Mocha);
+      return handleRequires(...args);
+    };
   });
 };

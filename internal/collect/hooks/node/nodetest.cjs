@@ -6,7 +6,7 @@ const { Readable } = require("node:stream");
 const { Recorder, describe, quietly } = require("./record.cjs");
 
 class NodeRun {
-  /** @param {InstanceType<typeof Recorder>} recorder */
+  /** @param {import("./record.cjs").Recorder} recorder */
   constructor(recorder) {
     this.recorder = recorder;
     // A helper may declare the tests, but they belong to the file that ran.
@@ -71,6 +71,10 @@ exports.attach = (loader) => {
   const run = new NodeRun(recorder);
   recorder.start();
   recorder.atExit(() => run.finish());
+  // Some versions give no plan in time if a filter leaves no test.
+  process.once("beforeExit", () => {
+    run.ended = true;
+  });
   const uncaught = (/** @type {unknown} */ error) => {
     // Once there are tests, node:test gives such an error to one of them.
     if (!run.heard) recorder.add("problem", { scope: run.file, ...describe(error) });

@@ -2,7 +2,7 @@
 
 const { Recorder, quietly } = require("./record.cjs");
 
-/** @type {InstanceType<typeof Recorder>} */
+/** @type {import("./record.cjs").Recorder} */
 let recorder;
 
 /** @type {Record<string, string>} */

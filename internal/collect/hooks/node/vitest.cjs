@@ -9,17 +9,27 @@ const { Recorder, anyOf, describe, quietly } = require("./record.cjs");
 /** @type {Record<string, string>} */
 const STATUSES = { pass: "passed", fail: "failed" };
 
+/**
+ * Newer versions join the titles of a name with " > ".
+ * @param {string[]} ids
+ * @returns {string}
+ */
+const anyName = (ids) => anyOf(ids).replace(/ /g, "(?: | > )");
+
 class VitestRun {
   /**
-   * @param {InstanceType<typeof Recorder>} recorder
+   * @param {import("./record.cjs").Recorder} recorder
    * @param {any} vitest
    */
   constructor(recorder, vitest) {
     this.recorder = recorder;
     this.vitest = vitest;
     this.ended = false;
-    this.failures = 0;
     this.unrun = 0;
+  }
+
+  begin() {
+    const { recorder, vitest } = this;
     // Vitest checks its thresholds only once no test fails.
     recorder.start({ measured: vitest.config.coverage?.enabled });
     recorder.atExit(() => this.finish());
@@ -38,11 +48,11 @@ class VitestRun {
     const excused = Object.values(plan.excused ?? {}).flat();
     vitest.config.passWithNoTests = true;
     if (plan.only) {
-      vitest.configOverride.testNamePattern = new RegExp(anyOf(plan.only));
+      vitest.configOverride.testNamePattern = new RegExp(anyName(plan.only));
     } else if (excused.length) {
       this.given = this.pattern();
       const also = this.given ? `[^]*?(?:${this.given.source})` : "";
-      vitest.configOverride.testNamePattern = new RegExp(`^(?!${anyOf(excused)})${also}`, this.given?.flags);
+      vitest.configOverride.testNamePattern = new RegExp(`^(?!${anyName(excused)})${also}`, this.given?.flags);
     }
     const done = new Set(plan.done);
     const { runFiles } = vitest;
@@ -85,16 +95,19 @@ class VitestRun {
       const { excused } = this.recorder.plan ?? {};
       // A pattern holds for all files, and may have caught another's test.
       if (excused && !excused[file.filepath]?.includes(id) && Object.values(excused).some((ids) => ids.includes(id))) {
-        this.recorder.add("problem", { scope: file.filepath, message: `"${id}" did not run: a failed test has its name` });
+        this.recorder.add("problem", {
+          scope: file.filepath,
+          message: `"${id}" did not run: a failed test has its name`,
+        });
       }
-      if (this.pattern()?.test(id) === false) return;
+      const pattern = this.pattern();
+      if (pattern && !pattern.test(id) && !pattern.test(titles.join(" > "))) return;
       // A test that was cancelled looks like one that its author skips.
       if (this.bailed || result?.state === "run" || (!result && test.mode === "run")) {
         this.unrun++;
         return;
       }
     }
-    if (status === "failed") this.failures++;
     const errors = (result?.errors ?? []).map(describe);
     this.recorder.add("case", {
       id,
@@ -127,8 +140,7 @@ class VitestRun {
       }
     }
     if (!this.ended) return undefined;
-    const unchecked = this.failures > 0 && config.coverage?.enabled;
-    const stopped = Boolean(this.bailed || this.unrun > 0 || unchecked);
+    const stopped = Boolean(this.bailed || this.unrun > 0);
     return { stopped, filtered: Boolean(this.pattern()), done: [...done] };
   }
 }
@@ -175,9 +187,10 @@ exports.attach = (loader, main) => {
   if (["bench", "list", "init"].includes(process.argv[2])) return;
   const recorder = new Recorder("vitest", loader);
   const dist = basename(dirname(main)) === "dist" ? dirname(main) : join(dirname(main), "dist");
-  /** @type {VitestRun | undefined} */
-  let run;
+  let found = false;
   findVitest(dist, (vitest) => {
-    run ??= new VitestRun(recorder, vitest);
+    if (found) return;
+    found = true;
+    new VitestRun(recorder, vitest).begin();
   }).catch(() => {});
 };

@@ -61,6 +61,11 @@ def read_plan(name: str) -> dict[str, Any]:
         return {}
 
 
+def is_measured(options: Any) -> bool:
+    """Tells whether coverage is judged only after the failures are gone."""
+    return "COVERAGE_RUN" in os.environ or bool(getattr(options, "no_cov_on_fail", False))
+
+
 def describe(report: Any) -> dict[str, str]:
     """Returns the message and the detail of a failure."""
     detail = report.longreprtext
@@ -132,7 +137,7 @@ class Recorder:
     def pytest_sessionstart(self, session: Any) -> None:
         with quietly:
             self.session = session
-            self.add("start", runner="pytest", measured="COVERAGE_RUN" in os.environ)
+            self.add("start", runner="pytest", measured=is_measured(self.config.option))
             self.flush()
 
     @pytest.hookimpl(optionalhook=True)
@@ -256,7 +261,7 @@ def pytest_load_initial_conftests(early_config: Any) -> None:
         if not Process.name:
             Process.name, Process.descriptor = claim()
         Process.plan = read_plan(Process.name)
-        if Process.plan:
+        if Process.plan and not is_measured(early_config.known_args_namespace):
             # Part of the tests would miss any threshold, and replace the report.
             early_config.known_args_namespace.no_cov = True
 
