@@ -1,6 +1,7 @@
 // Command bench measures winnow against baselines taken in the same run.
 //
 //	bench [-runs N] [-edits N] [REPOSITORY...]
+//	bench [-runs N] -history wrapper,import,query
 //
 // Each repository is cloned, so it is left as it is. With none given, bench
 // makes one of Go's own source tree. Run it from the root of this module.
@@ -13,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 )
 
@@ -20,6 +22,8 @@ type bench struct {
 	winnow      string
 	runs, edits int
 	verbose     bool
+	// history names the measurements of recording to take, in place of the others.
+	history string
 }
 
 // peakCommand makes bench run a command and print its peak memory in megabytes.
@@ -38,6 +42,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "times that each measurement is repeated")
 	flag.IntVar(&b.edits, "edits", 40, "functions that are edited, one at a time")
 	flag.BoolVar(&b.verbose, "v", false, "print every edit")
+	flag.StringVar(&b.history, "history", "", "measure these instead, on generated projects: wrapper,import,query")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -59,6 +64,9 @@ func (b *bench) run(sources []string) error {
 		return err
 	}
 	fmt.Printf("%d cores, %s/%s, %s\n", runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
+	if b.history != "" {
+		return b.measureHistory(temp)
+	}
 	if len(sources) == 0 {
 		sources = []string{"go"}
 	}
@@ -76,7 +84,6 @@ func (b *bench) run(sources []string) error {
 
 // checkOut makes a repository at dir. The source "go" is Go's own.
 func checkOut(source, dir string) error {
-	steps := [][]string{{"git", "clone", "--quiet", "--", source, dir}}
 	if source == "go" {
 		root, err := output(".", "go", "env", "GOROOT")
 		if err != nil {
@@ -85,14 +92,20 @@ func checkOut(source, dir string) error {
 		if err := os.CopyFS(dir, os.DirFS(filepath.Join(strings.TrimSpace(root), "src"))); err != nil {
 			return err
 		}
-		steps = [][]string{
-			{"git", "-C", dir, "init", "--quiet", "--initial-branch=main"},
-			{"git", "-C", dir, "add", "--all"},
-			{"git", "-C", dir, "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0", "commit", "--quiet", "--message=source"},
-		}
+		return commitAll(dir)
 	}
-	for _, step := range steps {
-		if _, err := output(".", step...); err != nil {
+	_, err := output(".", "git", "clone", "--quiet", "--", source, dir)
+	return err
+}
+
+// commitAll commits the files in dir, which it makes a repository if it is none.
+func commitAll(dir string) error {
+	for _, step := range [][]string{
+		{"git", "init", "--quiet"},
+		{"git", "add", "--all"},
+		{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0", "commit", "--quiet", "--message=source"},
+	} {
+		if _, err := output(dir, slices.Insert(step, 1, "-c", "init.defaultBranch=main")...); err != nil {
 			return err
 		}
 	}

@@ -1,0 +1,218 @@
+package triage
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	_ "github.com/jackc/pgx/v5/stdlib"
+	"golang.org/x/sync/errgroup"
+
+	"winnow/internal/git"
+	"winnow/internal/history"
+	"winnow/internal/report"
+	"winnow/internal/testtools"
+)
+
+// TestStores runs one suite over both databases. On PostgreSQL its cases are
+// projects of one database, so it also shows that they stay apart.
+func TestStores(t *testing.T) {
+	suite := func(t *testing.T, opener func(t *testing.T, project int64) func() (*history.Store, error)) {
+		for i, test := range []struct {
+			name string
+			run  func(*testing.T, *recorder)
+		}{{"answers", testAnswers}, {"issues", testIssues}, {"retention", testRetention}, {"writers", testWriters}, {"failed write", testFailedWrite}} {
+			t.Run(test.name, func(t *testing.T) {
+				r := &recorder{T: t, open: opener(t, int64(i+1)), clock: time.Now().Add(-time.Hour).Truncate(time.Second).UTC(), keep: history.Retention{Runs: 100, Days: 90}}
+				r.Store = must(r.open())
+				defer r.Close()
+				test.run(t, r)
+			})
+		}
+	}
+	t.Run("SQLite", func(t *testing.T) {
+		suite(t, func(t *testing.T, _ int64) func() (*history.Store, error) {
+			dir := t.TempDir() + "/é #1?%20"
+			return func() (*history.Store, error) {
+				return history.Open(t.Context(), dir, history.Options{Create: true, Wait: time.Minute})
+			}
+		})
+	})
+	t.Run("PostgreSQL", func(t *testing.T) {
+		url := testtools.Postgres(t)
+		suite(t, func(t *testing.T, project int64) func() (*history.Store, error) {
+			return func() (*history.Store, error) {
+				return history.New(t.Context(), must(sql.Open("pgx", url)), history.PostgreSQL, project)
+			}
+		})
+	})
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func equal[T any](t *testing.T, what string, got, want T) {
+	t.Helper()
+	if !reflect.DeepEqual(got, want) {
+		t.Errorf("%s: got %+v, want %+v", what, got, want)
+	}
+}
+
+func each[T, R any](items []T, get func(T) R) (all []R) {
+	for _, item := range items {
+		all = append(all, get(item))
+	}
+	return all
+}
+
+type recorder struct {
+	*testing.T
+	*history.Store
+	open  func() (*history.Store, error)
+	clock time.Time
+	keep  history.Retention
+}
+
+// reportOf takes pairs of a name and an error, which is empty for a pass.
+func reportOf(pairs ...string) *report.Report {
+	rep := &report.Report{}
+	for pair := range slices.Chunk(pairs, 2) {
+		c := report.Case{Class: "K", Name: pair[0], Message: pair[1], Duration: time.Duration(len(pair[0])) * time.Millisecond}
+		if c.Message != "" {
+			c.Status = report.Failed
+		}
+		rep.Cases = append(rep.Cases, c)
+	}
+	return rep
+}
+
+func (r *recorder) assess(store *history.Store, id string, at time.Time, commit string, rep *report.Report) (*Analysis, error) {
+	state := &git.State{Commit: commit, Edits: []git.Edit{{Path: "a.py", ID: "id" + commit, Mode: git.ModeFile, Content: []byte("\x00" + commit)}}}
+	run := history.Run{ID: id, Source: history.Imported, Branch: "main", Commit: commit, Tree: state.Fingerprint(), Started: at}
+	a := Join(rep, run, &Workspace{State: state}, store.Project())
+	return a, a.Assess(r.Context(), &store.Reader, "main")
+}
+
+func (r *recorder) record(commit string, rep *report.Report) *Analysis {
+	r.clock = r.clock.Add(time.Second)
+	a := must(r.assess(r.Store, r.clock.String(), r.clock, commit, rep))
+	if err := a.Record(r.Context(), r.Store, r.keep, time.Now()); err != nil {
+		r.Fatal(err)
+	}
+	return a
+}
+
+func testAnswers(t *testing.T, r *recorder) {
+	ctx := t.Context()
+	const odd = `100%_'"?\ É`
+	r.record("c1", reportOf("flake", "", "old", "KeyError: 'k'", odd, "", "1000", ""))
+	rep := reportOf("flake", "TimeoutError: late", "old", "KeyError: 'k'", odd, "", "added", "ValueError: BAD")
+	rep.Merge(must(report.Read("lcov", strings.NewReader("SF:a.py\nDA:1,1\nDA:2,0\nend_of_record\n"))))
+	a := r.record("c1", rep)
+	equal(t, "classes", each(a.Failures, func(f *Failure) Class { return f.Class }), []Class{Flaky, PreExisting, New})
+	equal(t, "the latest run", *must(r.Latest(ctx, history.RunFilter{})), a.Run)
+	equal(t, "totals", must(r.Totals(ctx)), history.Totals{Runs: 2, Passed: 4, Failed: 4})
+	equal(t, "flaky", each(must(r.Flaky(ctx, time.Now())), func(s history.Standing) string { return s.Label }), []string{"K > flake"})
+	equal(t, "risks", len(must(r.Risks(ctx))), 6)
+	equal(t, "tree", must(r.Tree(ctx, a.Run.Tree)), a.State)
+	equal(t, "coverage", must(r.Coverage(ctx, a.Run.Seq)), a.Coverage)
+	equal(t, "timings", each(must(r.Timings(ctx, []int64{a.Run.Seq})), func(x history.Timing) string { return x.Name }), []string{"K::" + odd, "K::added", "K::flake", "K::old"})
+	equal(t, "a search by name", each(must(r.Tests(ctx, "0%_'")), func(x history.Test) string { return x.Name }), []string{"K::" + odd})
+	equal(t, "entries", each(must(r.Entries(ctx, must(r.Tests(ctx, "FLAKE")), 9)), func(e history.Entry) string { return e.Status.String() + e.Message }),
+		[]string{"failedTimeoutError: late", "passed"})
+	equal(t, "a search by error", each(must(r.SearchFailures(ctx, "bad", 9)), func(e history.Entry) string { return e.Name }), []string{"K::added"})
+	equal(t, "failures", each(must(r.Failures(ctx, a.Run.Seq)), func(f history.Failure) string { return f.Class }), []string{"new", "flaky", "pre_existing"})
+	runs := map[string]int{}
+	for _, c := range must(r.Clusters(ctx, a.Run.Seq)) {
+		runs[c.Pattern] = c.Runs
+	}
+	equal(t, "the runs of each cluster", runs, map[string]int{"KeyError: 'k'": 2, "TimeoutError: late": 1, "ValueError: BAD": 1})
+	// 60 × 1/4 + 30 × 3/4 is 37.5, after 60 × 3/4 + 30 and a bonus of 5.
+	equal(t, "health", must(ReadHealth(ctx, &r.Reader, time.Now())), &Health{Score: new(38), Label: "poor", Trend: "declining", PreviousScore: new(80)})
+}
+
+func testIssues(t *testing.T, r *recorder) {
+	state := func() []string {
+		return each(must(r.Issues(t.Context(), true)), func(i history.Issue) string { return fmt.Sprint(i.Number, i.Open, i.Count, i.Reopened) })
+	}
+	r.record("c1", reportOf("a", "got 1", "b", "got 1"))
+	r.record("c2", reportOf("a", "got 2"))
+	equal(t, "after the same error", state(), []string{"1 true 2 0", "2 true 1 0"})
+	r.record("c3", reportOf("a", ""))
+	equal(t, "after a pass", state(), []string{"1 false 2 0", "2 true 1 0"})
+	r.record("c4", reportOf("a", "got 3", "b", "KeyError: 'k'"))
+	equal(t, "after both fail", state(), []string{"1 true 3 1", "3 true 1 0", "2 true 1 0"})
+
+	var failing, passing []string
+	for i := range 310 {
+		failing, passing = append(failing, fmt.Sprint("t", i), "down"), append(passing, fmt.Sprint("t", i), "")
+	}
+	r.record("c5", reportOf(failing...))
+	equal(t, "open issues are all kept", len(state()), 313)
+	r.record("c6", reportOf(passing...))
+	equal(t, "closed issues are not", len(state()), 300)
+	equal(t, "the next number", r.record("c7", reportOf("z", "down")).Opened[0].Number, 314)
+}
+
+func testRetention(t *testing.T, r *recorder) {
+	r.keep, r.clock = history.Retention{Runs: 3, Days: 90}, r.clock.AddDate(0, 0, -100)
+	commits := func() []string {
+		return each(must(r.Runs(t.Context(), history.RunFilter{Limit: 99})), func(run history.Run) string { return run.Commit })
+	}
+	oldest := r.record("c1", reportOf("a", "down"))
+	for _, commit := range []string{"c2", "c3", "c4"} {
+		r.record(commit, reportOf("b", ""))
+	}
+	equal(t, "old runs", commits(), []string{"c4", "c3", "c2"})
+	equal(t, "a pruned run's tree", must(r.Tree(t.Context(), oldest.Run.Tree)), nil)
+	equal(t, "its results", len(must(r.Timings(t.Context(), []int64{oldest.Run.Seq}))), 0)
+	equal(t, "its open issue", len(must(r.Issues(t.Context(), false))), 1)
+	r.clock = r.clock.AddDate(0, 0, 20)
+	for _, commit := range []string{"c5", "c6", "c7", "c8"} {
+		r.record(commit, reportOf("b", ""))
+	}
+	equal(t, "recent runs", commits(), []string{"c8", "c7", "c6", "c5"})
+}
+
+func testWriters(t *testing.T, r *recorder) {
+	const writers = 16
+	var group errgroup.Group
+	for i := range writers {
+		group.Go(func() error {
+			store, err := r.open()
+			if err != nil {
+				return err
+			}
+			defer store.Close()
+			a, err := r.assess(store, fmt.Sprint(i), r.clock, "c1", reportOf("shared", "down", fmt.Sprint("own", i), "down"))
+			return errors.Join(err, a.Record(t.Context(), store, r.keep, time.Now()))
+		})
+	}
+	if err := group.Wait(); err != nil {
+		t.Fatal(err)
+	}
+	issues := must(r.Issues(t.Context(), true))
+	equal(t, "totals", must(r.Totals(t.Context())), history.Totals{Runs: writers, Failed: 2 * writers})
+	equal(t, "issues", len(issues), writers+1)
+	equal(t, "the shared one's count", slices.Max(each(issues, func(i history.Issue) int { return i.Count })), writers)
+}
+
+func testFailedWrite(t *testing.T, r *recorder) {
+	first := r.record("c1", reportOf("a", ""))
+	// The id is taken, which shows only after the issue has been written.
+	a := must(r.assess(r.Store, first.Run.ID, r.clock, "c2", reportOf("a", "down")))
+	if err := a.Record(t.Context(), r.Store, r.keep, time.Now()); err == nil {
+		t.Fatal("a run was stored twice")
+	}
+	equal(t, "issues", len(must(r.Issues(t.Context(), true)))+len(a.Opened), 0)
+	equal(t, "watched tests", len(must(r.Watched(t.Context()))), 0)
+}
