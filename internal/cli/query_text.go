@@ -45,7 +45,7 @@ func (p page) health(h *triage.Health) {
 		look := map[string]style{"excellent": green, "good": green, "fair": yellow}[h.Label]
 		line := cmp.Or(look, red).of("%d of 100, %s", *h.Score, h.Label)
 		if h.PreviousScore != nil {
-			line = append(line, plain.of("; %s (it was %d)", h.Trend, *h.PreviousScore)...)
+			line = append(line, plain.of(", %s. The run before scored %d.", h.Trend, *h.PreviousScore)...)
 		}
 		p.cells(plain.of("Health: "), line)
 	}

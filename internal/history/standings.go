@@ -31,9 +31,19 @@ func (r *Reader) Standings(ctx context.Context, tests []TestID) ([]Standing, err
 	return list(ctx, r, (*Standing).fields, selectStandings+"s.test IN "+among(tests))
 }
 
-// Flaky returns the standings of the tests that are flaky at a time.
+// Flaky returns the standings of the tests that are flaky at a time, or at that
+// of the latest run if the clock is behind it.
 func (r *Reader) Flaky(ctx context.Context, now time.Time) ([]Standing, error) {
-	return list(ctx, r, (*Standing).fields, selectStandings+"s.project = ? AND s.flaky_until > ?", r.project, now.UnixMilli())
+	latest, err := one[int64](ctx, r, "SELECT COALESCE(MAX(started_at), 0) FROM runs WHERE project = ?", r.project)
+	if err != nil {
+		return nil, err
+	}
+	return list(ctx, r, (*Standing).fields, selectStandings+"s.project = ? AND s.flaky_until > ?", r.project, max(latest, now.UnixMilli()))
+}
+
+// Unseen returns the standings of the tests that have had no result since a time.
+func (r *Reader) Unseen(ctx context.Context, since time.Time) ([]Standing, error) {
+	return list(ctx, r, (*Standing).fields, selectStandings+"s.project = ? AND s.seen_at < ?", r.project, since.UnixMilli())
 }
 
 // CountFlaky counts the tests that are flaky at a time.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -104,7 +105,7 @@ func (c *Capture) read(ctx context.Context, env *Env, args CaptureArgs) error {
 	} else if err != nil {
 		return err
 	}
-	r := p.newRecording(ctx, rep, history.Run{Source: history.Captured, Partial: len(rep.Whole) == 0})
+	r := p.newRecording(ctx, rep, history.Run{Source: history.Captured, Partial: !slices.Contains(rep.Whole, ".")})
 	if dir := console.Dir(line); dir != "" {
 		if !path.IsAbs(dir) {
 			dir = path.Join(p.root, r.workspace.Dir, dir)
@@ -126,7 +127,9 @@ func (c *Capture) read(ctx context.Context, env *Env, args CaptureArgs) error {
 
 func (p *project) newRecording(ctx context.Context, rep *report.Report, run history.Run) *recording {
 	run.Started = time.Now()
-	return &recording{project: p, sighting: p.lookAround(ctx, nil)(), config: p.settingsOrNone(), report: rep, run: run, wait: briefWait}
+	seen := p.lookAround(ctx, nil)()
+	seen.leaveOut(nil, nil)
+	return &recording{project: p, sighting: seen, config: p.settingsOrNone(), report: rep, run: run, wait: briefWait}
 }
 
 // movesFiles reports whether a command line may have tested other files than are

@@ -38,7 +38,7 @@ func importReports(ctx context.Context, env *Env, args ImportArgs) (*Import, err
 			return nil, Misuse("--at takes a time with its zone, such as 2030-01-31T12:00:00Z; got %q", args.At)
 		}
 		if run.Started.After(time.Now().AddDate(0, 0, 1)) {
-			return nil, invalid("--at %s is in the future, and would hide every later run; give the time at which the tests ran", args.At)
+			env.Warn("--at " + args.At + " is in the future, so this run counts as the latest until then")
 		}
 	}
 	if strings.HasPrefix(args.Commit, "-") {
@@ -49,7 +49,7 @@ func importReports(ctx context.Context, env *Env, args ImportArgs) (*Import, err
 		if err != nil {
 			return nil, err
 		}
-		run.Duration = max(rep.Duration, timeInTests(rep))
+		run.Duration = durationOf(rep)
 		result := &recorded{Analysis: triage.Join(rep, run, &triage.Workspace{}, 0)}
 		err = result.Assess(ctx, nil, "")
 		return &Import{StatusOK, result.findings(nil)}, err

@@ -77,7 +77,7 @@ func (r *recording) record(ctx context.Context) (*recorded, error) {
 		run.Tree = w.State.Fingerprint()
 	}
 	if run.Duration == 0 {
-		run.Duration = cmp.Or(r.report.Duration, timeInTests(r.report))
+		run.Duration = durationOf(r.report)
 	}
 	w.Rules = r.config.Rules
 	result := &recorded{Analysis: triage.Join(r.report, run, w, 0), baseline: cmp.Or(r.compare, r.defaultBranch, run.Branch)}
@@ -102,9 +102,10 @@ func (r *recording) record(ctx context.Context) (*recorded, error) {
 	return result, err
 }
 
-func timeInTests(rep *report.Report) (sum time.Duration) {
+// durationOf returns the report's own, or else the time in its tests.
+func durationOf(rep *report.Report) (sum time.Duration) {
 	for i := range rep.Cases {
 		sum += rep.Cases[i].Duration
 	}
-	return sum
+	return cmp.Or(rep.Duration, sum)
 }

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"bytes"
 	"context"
 	"path"
 	"path/filepath"
@@ -12,6 +13,7 @@ import (
 	"winnow/internal/index"
 	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
+	"winnow/internal/report"
 	"winnow/internal/selection"
 	"winnow/internal/triage"
 )
@@ -119,10 +121,22 @@ func (s *sighting) leaveOut(reports []string, written func(git.Edit) bool) {
 	}
 	w.State.Edits = slices.DeleteFunc(w.State.Edits, func(edit git.Edit) bool {
 		// A snapshot that one run writes is the next one's input.
-		return isReport[filepath.Join(w.Root, edit.Path)] ||
-			!isWork(edit) && !lang.InFixtureFolder(edit.Path) && !strings.Contains(edit.Path, "snap") && written != nil && written(edit)
+		isInput := isWork(edit) || lang.InFixtureFolder(edit.Path) || strings.Contains(edit.Path, "snap")
+		return isReport[filepath.Join(w.Root, edit.Path)] || !isInput && (written != nil && written(edit) || isOldReport(edit))
 	})
 	s.dirty = slices.ContainsFunc(w.State.Edits, isWork)
+}
+
+// isOldReport reports whether a file is a log or a report, as of an earlier run.
+func isOldReport(edit git.Edit) bool {
+	switch path.Ext(edit.Path) {
+	case ".log", ".lcov", ".trx", ".tap":
+		return true
+	case ".xml", ".json", ".jsonl", ".info", ".out":
+		_, err := report.Read(edit.Path, bytes.NewReader(edit.Content))
+		return err == nil
+	}
+	return false
 }
 
 // confirm looks again after a run. If the files changed while it went on, nobody

@@ -1,19 +1,13 @@
 package triage
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/rogpeppe/go-internal/diff"
-
-	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/report"
-	"winnow/internal/text"
 )
 
 // This file opens and closes issues.
@@ -40,129 +34,6 @@ func (a *Analysis) readIssues(ctx context.Context, past *history.Reader) error {
 	return err
 }
 
-// An extent says which tests a run is evidence about.
-type extent struct {
-	*Analysis
-	whole []scope
-	// namesPasses is set if a test that passed has a case.
-	namesPasses bool
-	// places holds the files and folders that had a test, and nodes the index's tests.
-	places map[string]bool
-	nodes  map[[2]string]bool
-}
-
-func (a *Analysis) whatRan() *extent {
-	e := &extent{Analysis: a, places: map[string]bool{}, nodes: map[[2]string]bool{}}
-	for _, name := range a.Report.Whole {
-		e.whole = append(e.whole, a.scope(name))
-	}
-	for _, r := range a.results {
-		if r.Name == "" {
-			continue
-		}
-		e.namesPasses = e.namesPasses || r.Status == report.Passed
-		e.places[r.File], e.places[dirOf(r.File)], e.places[r.first.Class] = true, true, true
-		if r.node != nil {
-			e.nodes[[2]string{r.node.File, r.node.Name}] = true
-		}
-	}
-	e.namesPasses = e.namesPasses && a.Report.Unnamed.Passed == 0
-	return e
-}
-
-func dirOf(file string) string {
-	if at := strings.LastIndexByte(file, '/'); at >= 0 || file == "" {
-		return file[:max(0, at)]
-	}
-	return "."
-}
-
-// wholly reports whether all tests of a file ran.
-func (e *extent) wholly(file string) bool {
-	return slices.ContainsFunc(e.whole, func(s scope) bool { return e.holds(s, e.inTree(file), e.Report.Framework) })
-}
-
-// isGone reports whether the test has been removed or renamed.
-func (e *extent) isGone(issue *history.Issue) bool {
-	if !issue.Indexed || !e.OnDisk || e.Index == nil {
-		return false
-	}
-	file := e.inTree(issue.File)
-	if issue.Name == "" {
-		return len(e.tests().Under(file)) == 0 && !e.Index.IsBroken(file)
-	}
-	return e.node(file, issue.Name) == nil && !e.Index.IsBroken(file)
-}
-
-// closes reports whether the run shows that an issue is over. A run of some tests
-// says nothing about the others.
-func (e *extent) closes(issue *history.Issue) bool {
-	r := e.byID[issue.ID]
-	switch {
-	case e.Run.Started.Before(issue.Last.At), r != nil && r.Status == report.Failed:
-		return false
-	case r != nil && r.Status == report.Passed, e.isGone(issue):
-		return true
-	case issue.Name == "" && issue.File == "":
-		return len(e.Report.Problems) == 0 && e.Run.Total > 0 && e.Run.Source != history.ByHand
-	case issue.Name == "":
-		return e.places[issue.File] || e.wholly(issue.File)
-	case !e.wholly(issue.File):
-		return false
-	}
-	// It was skipped, or its parameters are others now. A test that is in the
-	// index and did not run at all was left out, as by a build tag.
-	node := e.node(e.inTree(issue.File), issue.Name)
-	return node == nil || e.nodes[[2]string{node.File, node.Name}]
-}
-
-// The notes that stand in for the commit of a fix.
-const (
-	fixUncommitted = "uncommitted"
-	fixNoChange    = "no change"
-	fixUnknown     = "unknown"
-)
-
-// A fix lists maxFixedFiles, chosen from the first maxDiffedFiles.
-const (
-	maxFixedFiles  = 8
-	maxDiffedFiles = 200
-)
-
-// fix returns what changed since a tree.
-func (a *Analysis) fix(ctx context.Context, past *history.Reader, tree int64) *history.Fix {
-	if tree != 0 && tree == a.Run.Tree {
-		return &history.Fix{Commit: fixNoChange}
-	}
-	c := a.since(ctx, past, tree)
-	if c == nil {
-		return nil
-	}
-	fix := &history.Fix{Commit: fmt.Sprintf("%.7s", a.State.Commit)}
-	if len(c.deltas) == 0 {
-		fix.Commit = fixNoChange
-	} else if c.from.Commit == a.State.Commit || slices.ContainsFunc(c.deltas, func(d git.Delta) bool { return a.State.Edit(d.Path) != nil }) {
-		fix.Commit = fixUncommitted
-	}
-	for _, delta := range c.deltas[:min(len(c.deltas), maxDiffedFiles)] {
-		file := history.FixedFile{Path: a.shown(delta.Path)}
-		before, hasBefore := a.Index.Objects().Content(c.from, delta.Old)
-		if after, hasAfter := a.Index.Objects().Content(a.State, delta.New); hasBefore && hasAfter {
-			file.Added, file.Removed = countLines(text.Decode(before), text.Decode(after))
-		}
-		fix.Files = append(fix.Files, file)
-	}
-	return fix
-}
-
-func countLines(before, after []byte) (added, removed int) {
-	if text.IsBinary(before) || text.IsBinary(after) {
-		return 0, 0
-	}
-	_, hunks, _ := bytes.Cut(diff.Diff("a", before, "b", after), []byte("\n@@"))
-	return bytes.Count(hunks, []byte("\n+")), bytes.Count(hunks, []byte("\n-"))
-}
-
 // updateIssues returns the number of tests that have an open issue afterwards.
 func (a *Analysis) updateIssues(ctx context.Context, tx *history.Tx) (failing int, err error) {
 	stored, err := tx.Issues(ctx, len(a.Failures) > 0)
@@ -185,8 +56,7 @@ func (a *Analysis) updateIssues(ctx context.Context, tx *history.Tx) (failing in
 		}
 	}
 	for _, f := range a.Failures {
-		// A report that is older than the test's latest result changes nothing now.
-		if f.Derived || f != f.failure || f.earlier != nil && len(f.earlier.Before(f.seen.At)) < len(f.earlier.Seen) {
+		if !a.raisesIssue(f) {
 			continue
 		}
 		issue := issues[key{f.ID, f.Kind}]
@@ -209,6 +79,18 @@ func (a *Analysis) updateIssues(ctx context.Context, tx *history.Tx) (failing in
 		}
 	}
 	return len(tests), tx.SetIssues(ctx, append(seen, a.Closed...))
+}
+
+func (a *Analysis) raisesIssue(f *Failure) bool {
+	switch {
+	case f.Derived, f != f.failure:
+		return false
+	case f.IsProblem:
+		// A command that is no test runner has only its exit code to tell of.
+		return f.File != "" || a.Report.Framework != ""
+	}
+	// A report that is older than the test's latest result changes nothing now.
+	return f.earlier == nil || len(f.earlier.Before(f.seen.At)) == len(f.earlier.Seen)
 }
 
 // maxExcerpt is the size of the part of a failure's detail that its issue keeps.

@@ -60,7 +60,7 @@ func (j *joiner) place(c *report.Case) place {
 	// pytest's own file attribute is that of the base class for an inherited test.
 	parts := strings.Split(c.Class, ".")
 	for end := len(parts); end > 0 && !strings.ContainsAny(c.Class, `/\`); end-- {
-		if file := j.file(strings.Join(parts[:end], "/")+".py", ""); j.isSuite(file) || file != "" && file == j.file(c.File, "") {
+		if file := j.file(strings.Join(parts[:end], "/")+".py", ""); j.isSuite(file) || file != "" && (j.Index == nil || file == j.file(c.File, "")) {
 			return place{file: file, prefix: strings.Join(append(parts[end:], ""), "::")}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"winnow/internal/flaky"
 	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/lang/languages"
@@ -73,6 +74,17 @@ func (a *Analysis) writeStandings(ctx context.Context, tx *history.Tx) error {
 			Test: r.Test, Seen: time.UnixMilli(r.Record.Seen[len(r.Record.Seen)-1].At), FlakyUntil: r.Record.Flag.Until(),
 			FailureRate: r.Record.Rates().FailureRate, Record: r.Record.Encode(),
 		})
+	}
+	// A test that was removed would never have the quiet runs that clear its flag.
+	// One that is only missing from this branch has been seen lately on another.
+	unseen, err := tx.Unseen(ctx, a.Run.Started.Add(-flaky.QuietTime))
+	if err != nil {
+		return err
+	}
+	for _, s := range unseen {
+		if a.byID[s.ID] == nil && languages.IsSource(s.File) && a.lacks(&s.Test) {
+			remove = append(remove, s.ID)
+		}
 	}
 	return tx.SetStandings(ctx, keep, remove)
 }

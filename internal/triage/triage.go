@@ -125,6 +125,7 @@ func Join(rep *report.Report, run history.Run, w *Workspace, project int64) *Ana
 		a.Coverage, a.Run.Coverage = rep.Coverage.Files(w.Name), rep.Coverage.Format
 	}
 	a.Run.Summary, a.Run.Green, a.Run.Framework = rep.Summary(), rep.IsGreen(), cmp.Or(rep.Framework, "unknown")
+	a.Run.Partial = a.Run.Partial || a.isPartial()
 	a.Run.Outage = isOutage(&a.Run)
 	return a
 }
