@@ -85,6 +85,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.IntVar(&in.limit, "limit", 0, "list at most `N` rows")
 	flags.StringVar(&in.env.ProjectDir, "project-dir", "", "the project's `DIR` (default $WINNOW_PROJECT_DIR, else the git work tree)")
 	flags.StringVar(&in.env.StorageDir, "storage-dir", "", "the `DIR` for winnow's files (default $WINNOW_STORAGE_DIR, else .winnow)")
+	flags.StringVar(&in.env.ConfigFile, "config", "", "the settings `FILE` (default $WINNOW_CONFIG, else .winnow/config.toml)")
 	flags.StringVar(&in.env.StorageDir, "data-dir", "", "Gaffer's name for --storage-dir")
 	flags.Lookup("data-dir").Hidden = true
 	in.addCommands(root)
@@ -111,7 +112,7 @@ func (in *invocation) call(ctx context.Context, operation *op.Operation, args an
 	say := func(prefix string) func(string) {
 		return func(message string) {
 			bar.clear()
-			_, _ = fmt.Fprintln(in.stderr, prefix+printable(message))
+			_, _ = fmt.Fprintln(in.stderr, inert(prefix+printable(message)))
 		}
 	}
 	in.env.Getenv, in.env.Progress, in.env.Note, in.env.Warn = os.Getenv, bar.update, say("winnow: "), say("winnow: warning: ")
@@ -125,6 +126,7 @@ func (in *invocation) call(ctx context.Context, operation *op.Operation, args an
 		return err
 	}
 	in.print(args, result)
+	in.tellGitHub(ctx, result)
 	return nil
 }
 

@@ -85,7 +85,7 @@ func (p page) cells(cells ...cell) {
 			line.WriteString(s.text)
 		}
 	}
-	_, _ = fmt.Fprintln(p.out, strings.TrimRight(line.String(), " "))
+	_, _ = fmt.Fprintln(p.out, inert(strings.TrimRight(line.String(), " ")))
 }
 
 // prose returns a message's first line, cut to what is left of the page after some columns.

@@ -17,6 +17,9 @@ func (in *invocation) print(args, result any) {
 	if run != nil {
 		in.exit = run.ExitCode
 	}
+	if diagnosis, ok := result.(*op.Diagnosis); ok && !diagnosis.OK {
+		in.exit = exitFailed
+	}
 	captured, _ := result.(*op.Capture)
 	issues, _ := args.(*op.IssuesArgs)
 	out := bufio.NewWriter(in.stdout)
@@ -63,7 +66,7 @@ func (in *invocation) answerHook(out io.Writer, captured *op.Capture) {
 }
 
 func (in *invocation) printJSON(out io.Writer, value any) {
-	encoder := json.NewEncoder(out)
+	encoder := json.NewEncoder(inertJSON{out})
 	encoder.SetEscapeHTML(false)
 	if in.pretty {
 		encoder.SetIndent("", "  ")
@@ -85,7 +88,7 @@ func (in *invocation) printStatus(status *op.Status) {
 		in.printJSON(in.stdout, status)
 		return
 	}
-	_, _ = fmt.Fprintln(out, strings.TrimRight(prefix+printable(status.Message)+"\n"+printable(status.Hint), "\n"))
+	_, _ = fmt.Fprintln(out, inert(strings.TrimRight(prefix+printable(status.Message)+"\n"+printable(status.Hint), "\n")))
 }
 
 // printable escapes the control characters in a name or a path, which a

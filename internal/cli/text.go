@@ -58,6 +58,7 @@ func (p page) result(result any) {
 	default:
 		p.issueResult(result)
 		p.queryResult(result)
+		p.setupResult(result)
 	}
 }
 

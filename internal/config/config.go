@@ -99,6 +99,26 @@ func Load(storageDir string) (*Config, error) {
 	return parse(file, text.Decode(data))
 }
 
+// LoadNamed reads a settings file that the user named, and which must exist.
+func LoadNamed(file string) (*Config, error) {
+	if err := CheckNamed(file); err != nil {
+		return nil, err
+	}
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("read settings: %w", err)
+	}
+	return parse(file, text.Decode(data))
+}
+
+// CheckNamed returns an *Error if a settings file that the user named is not there.
+func CheckNamed(file string) error {
+	if !isFile(file) {
+		return &Error{File: file, Message: "there is no such settings file; check --config and WINNOW_CONFIG"}
+	}
+	return nil
+}
+
 func isFile(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && !info.IsDir()

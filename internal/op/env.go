@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"strings"
 
-	"winnow/internal/config"
 	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/index"
@@ -18,8 +17,8 @@ import (
 
 // An Env is the surroundings of one call. The caller must call Close.
 type Env struct {
-	// ProjectDir and StorageDir are as the user gave them, or empty.
-	ProjectDir, StorageDir string
+	// ProjectDir, StorageDir and ConfigFile are as the user gave them, or empty.
+	ProjectDir, StorageDir, ConfigFile string
 	// Cwd, if set, stands for the current folder in finding the project.
 	Cwd    string
 	Getenv func(string) string
@@ -95,10 +94,6 @@ func (p *project) committedDir(name string) string {
 		return p.storage
 	}
 	return filepath.Join(p.dir, storage.DefaultName)
-}
-
-func (p *project) settings() (*config.Config, error) {
-	return config.Load(p.committedDir(config.FileName))
 }
 
 func (p *project) open(ctx context.Context, mode index.Mode, fresh bool) (*index.Index, error) {

@@ -50,6 +50,9 @@ func All() []*Operation {
 		declare("quarantine_remove", "analytics", "Take a test out of quarantine", quarantineRemove),
 		declare("capture", "issues", "Record a runner's output from standard input", capture),
 		declare("record_result", "core", "Record one test's result", recordResult),
+		declare("hook_install", "issues", "Print or install the hooks that record Claude Code's test runs", hookInstall),
+		declare("doctor", "core", "Check the set-up, and say how to fix it", doctor),
+		declare("config_list", "core", "List each setting, and where it comes from", configList),
 		declare("analyze", "core", "Build the index", analyze),
 		declare("update", "core", "Bring the stored index up to date", update),
 		declare("stats", "core", "Count what the index holds", stats),
@@ -66,6 +69,7 @@ func Families() map[string]string {
 	return map[string]string{
 		"query":      "Ask the history about health, flakes, failures, durations and coverage",
 		"quarantine": "Keep known flakes from failing the build",
+		"config":     "Show the settings",
 	}
 }
 
@@ -133,6 +137,9 @@ func (o *Operation) Call(ctx context.Context, env *Env, args any) (result any, e
 		if value := reflect.ValueOf(param.Value).Elem(); param.Required && (value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0) {
 			return nil, missing(param)
 		}
+	}
+	if err := env.checkNamedConfig(o.Name); err != nil {
+		return nil, env.statusOf(err)
 	}
 	if result, err = guarded(func() (any, error) { return o.run(ctx, env, args) }); err != nil {
 		return nil, env.statusOf(err)

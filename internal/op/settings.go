@@ -1,0 +1,126 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+
+	"winnow/internal/config"
+)
+
+// This file finds the settings, and says where each comes from.
+
+// namedConfig returns the settings file that the user named, or "".
+func (e *Env) namedConfig() string { return cmp.Or(e.ConfigFile, e.Getenv("WINNOW_CONFIG")) }
+
+// checkNamedConfig refuses a settings file that is named and is not there, even
+// to an operation that would not read it. Those that must go on report it themselves.
+func (e *Env) checkNamedConfig(operation string) error {
+	if e.namedConfig() == "" || slices.Contains([]string{"test", "run", "capture", "doctor"}, operation) {
+		return nil
+	}
+	return config.CheckNamed(e.namedConfig())
+}
+
+// configFile returns the absolute path of the settings file, which may be absent.
+func (p *project) configFile() string {
+	file, _ := filepath.Abs(cmp.Or(p.namedConfig(), filepath.Join(p.committedDir(config.FileName), config.FileName)))
+	return file
+}
+
+func (p *project) settings() (*config.Config, error) {
+	if named := p.namedConfig(); named != "" {
+		return config.LoadNamed(named)
+	}
+	return config.Load(p.committedDir(config.FileName))
+}
+
+// A Setting is a value that is in effect.
+type Setting struct {
+	Key   string `json:"key"`
+	Value any    `json:"value"`
+	// Source is "flag", "env", "default" or the path of the settings file.
+	Source string `json:"source"`
+}
+
+// A ProjectSetting is a [[project]] table.
+type ProjectSetting struct {
+	Dir     string   `json:"dir"`
+	Runner  string   `json:"runner,omitempty"`
+	Command []string `json:"command,omitempty"`
+	// Env holds only the names, since the values may be secrets.
+	Env []string `json:"env,omitempty"`
+}
+
+// A RuleSetting is a [[rule]] table.
+type RuleSetting struct {
+	Always []string `json:"always,omitempty"`
+	Ignore []string `json:"ignore,omitempty"`
+	When   []string `json:"when,omitempty"`
+	Run    []string `json:"run,omitempty"`
+	Only   bool     `json:"only,omitempty"`
+}
+
+func configList(ctx context.Context, env *Env, _ struct{}) ([]Setting, error) {
+	p, err := env.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	settings, err := p.settings()
+	if err != nil {
+		return nil, err
+	}
+	file := p.configFile()
+	fileIf := func(set bool) string {
+		if set {
+			return file
+		}
+		return "default"
+	}
+	runs, days := settings.Retention()
+	all := []Setting{
+		{"project_dir", p.dir, env.sourceOf(env.ProjectDir, "WINNOW_PROJECT_DIR")},
+		{"storage_dir", p.storage, env.sourceOf(env.StorageDir, "WINNOW_STORAGE_DIR")},
+		{"config", file, env.sourceOf(env.ConfigFile, "WINNOW_CONFIG")},
+		{"test.report_patterns", settings.ReportPatterns, fileIf(settings.ReportPatterns != nil)},
+		{"history.keep_runs", runs, fileIf(settings.KeepRuns != 0)},
+		{"history.keep_days", days, fileIf(settings.KeepDays != 0)},
+	}
+	for i, t := range settings.Projects {
+		all = append(all, Setting{fmt.Sprintf("project[%d]", i), ProjectSetting{t.Dir, t.Runner, t.Command, slices.Sorted(maps.Keys(t.Env))}, file})
+	}
+	for i, rule := range settings.Rules {
+		all = append(all, Setting{fmt.Sprintf("rule[%d]", i), RuleSetting(rule), file})
+	}
+	return all, nil
+}
+
+func (e *Env) sourceOf(flag, variable string) string {
+	switch {
+	case flag != "":
+		return "flag"
+	case e.Getenv(variable) != "":
+		return "env"
+	}
+	return "default"
+}
+
+// RepositoryPaths returns a function that gives the path from the repository's
+// root to a file that a result names, or "" if that lies outside, and says
+// whether the file is there.
+func (e *Env) RepositoryPaths(ctx context.Context) func(shown string) (path string, found bool) {
+	p, err := e.locate(ctx)
+	return func(shown string) (string, bool) {
+		if err != nil || shown == "" {
+			return "", false
+		}
+		if !filepath.IsAbs(shown) {
+			shown = filepath.Join(p.dir, shown)
+		}
+		path, err := p.inTree(shown)
+		return path, err == nil && exists(shown)
+	}
+}
