@@ -68,6 +68,7 @@ func (g *goPrinter) Write(data []byte) (int, error) {
 	}
 	g.partial = append(g.partial[:0], g.partial[end:]...)
 	g.flush()
+	gather(len(data))
 	return len(data), nil
 }
 

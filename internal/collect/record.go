@@ -23,12 +23,13 @@ type record struct {
 	Unfilterable bool `json:"unfilterable,omitzero"`
 
 	// ID is what a plan calls the test, if that is not its name.
-	ID      string  `json:"id,omitzero"`
-	Class   string  `json:"class,omitzero"`
-	File    string  `json:"file,omitzero"`
-	Name    string  `json:"name,omitzero"`
-	Variant string  `json:"variant,omitzero"`
-	Line    int     `json:"line,omitzero"`
+	ID      string `json:"id,omitzero"`
+	Class   string `json:"class,omitzero"`
+	File    string `json:"file,omitzero"`
+	Name    string `json:"name,omitzero"`
+	Variant string `json:"variant,omitzero"`
+	Line    int    `json:"line,omitzero"`
+	// Status is "passed" if it is absent.
 	Status  string  `json:"status,omitzero"`
 	Retries int     `json:"retries,omitzero"`
 	Millis  float64 `json:"ms,omitzero"`

@@ -20,6 +20,8 @@ const (
 	// lingerDelay is how long to wait for output once a command has ended, in case
 	// it left a process running that holds the pipe.
 	lingerDelay = 10 * time.Millisecond
+	// gatherDelay lets small writes gather, since each would cost a wake-up.
+	gatherDelay = 2 * time.Millisecond
 	// maxLateReads is more than it takes to empty a pipe or a terminal.
 	maxLateReads = 300
 )
@@ -44,13 +46,14 @@ func (t *transcript) add(data []byte) {
 }
 
 // teeOutput copies what a command prints. It returns a function that gives the
-// copy once the command has ended. Output to a terminal is left alone unless
-// terminals is set, and then goes by way of another terminal.
-func teeOutput(cmd *exec.Cmd, terminals bool) (finish func() []byte) {
+// copy once the command has ended. Output to a terminal is left alone. With
+// always, it goes by way of another terminal, and two streams are read at once
+// so that the copy has them in order.
+func teeOutput(cmd *exec.Cmd, always bool) (finish func() []byte) {
 	var copied transcript
 	var taps []*tap
 	open := func(to io.Writer) io.Writer {
-		t := openTap(to, &copied, terminals)
+		t := openTap(to, &copied, always)
 		if t == nil {
 			return to
 		}
@@ -96,19 +99,20 @@ type tap struct {
 	read, write *os.File
 	to          io.Writer
 	copied      *transcript
+	gathers     bool
 	// done gets the error that ended the copying.
 	done chan error
 }
 
-func openTap(to io.Writer, copied *transcript, terminals bool) *tap {
-	t := &tap{to: to, copied: copied, done: make(chan error, 1)}
+func openTap(to io.Writer, copied *transcript, always bool) *tap {
+	t := &tap{to: to, copied: copied, gathers: !always, done: make(chan error, 1)}
 	var err error
 	if to == nil {
 		t.to = io.Discard
 	}
 	if file, ok := to.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
 		t.read, t.write, err = os.Pipe()
-	} else if terminals {
+	} else if always {
 		t.read, t.write, err = openTerminal(file)
 	}
 	if err != nil || t.read == nil {
@@ -148,8 +152,18 @@ func (t *tap) copy() error {
 		} else if err != nil {
 			return err
 		}
+		if t.gathers && !ending {
+			gather(n)
+		}
 	}
 	return os.ErrDeadlineExceeded
+}
+
+// gather is called after a read of n bytes from a pipe.
+func gather(n int) {
+	if n < 4<<10 {
+		time.Sleep(gatherDelay)
+	}
 }
 
 func (t *tap) close() {

@@ -11,6 +11,7 @@ import re
 import sys
 import zlib
 from contextlib import suppress
+from json.encoder import encode_basestring_ascii as quote
 from typing import Any
 
 import pytest
@@ -110,7 +111,9 @@ class Recorder:
         self.session: Any = None
         self.unwritten: list[str] = []
         self.paths: dict[str, str] = {}
-        self.open: dict[str, dict[str, Any]] = {}
+        # These two are by test, until it ends.
+        self.seconds: dict[str, float] = {}
+        self.notes: dict[str, dict[str, Any]] = {}
         self.collected = self.finished = self.failures = 0
         self.distributed = self.filtered = False
         # Tests replace these to test their own code.
@@ -129,9 +132,10 @@ class Recorder:
             self.paths[file] = os.path.normpath(os.path.join(self.root, file))
         return self.paths[file]
 
-    def identify(self, nodeid: str) -> dict[str, Any]:
+    def identity(self, nodeid: str) -> str:
+        """Returns the members of a record that name a test."""
         name = nodeid.partition("::")[2] or nodeid.rpartition("/")[2]
-        return {"id": nodeid, "file": self.path(nodeid), "name": name}
+        return f'"id":{quote(nodeid)},"file":{quote(self.path(nodeid))},"name":{quote(name)}'
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: Any) -> None:
@@ -161,41 +165,55 @@ class Recorder:
                 self.failures += 1
                 self.add("problem", scope=self.path(report.nodeid), **describe(report))
             elif report.skipped:
-                self.add("case", status="skipped", **self.identify(report.nodeid))
+                self.note(report)
+                self.add_case(report.nodeid)
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
         with quietly:
+            # The attempt that pytest-rerunfailures gave up may have had no teardown.
+            self.notes.get(nodeid, {}).pop("again", None)
             # One write for each test keeps all that came before a crash.
             if not self.distributed:
-                self.add("running", **self.identify(nodeid))
+                self.unwritten.append(f'{{"kind":"running",{self.identity(nodeid)}}}\n')
             self.flush()
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         with quietly:
-            case = self.open.get(report.nodeid)
-            if case is None:
-                case = self.open[report.nodeid] = {"status": "passed", "ms": 0.0, **self.identify(report.nodeid)}
-                file, line, _ = report.location
-                if line is not None and case["file"].endswith(file):
-                    case["line"] = line + 1
-            is_subtest = hasattr(report, "context")
-            if not is_subtest:
-                case["ms"] += report.duration * 1000
-            if report.failed or report.outcome == "rerun":
-                if "message" not in case:
-                    case.update(describe(report))
+            nodeid = report.nodeid
+            if hasattr(report, "context"):
+                # A subtest counts only by failing its test.
                 if report.failed:
-                    self.failures += 1
-                    case["status"] = "failed"
-                else:
-                    case["retries"] = case.get("retries", 0) + 1
-            elif report.skipped and not is_subtest and case["status"] == "passed":
-                case["status"] = "skipped"
-            if report.when in ("setup", "call"):
-                case["again"] = report.outcome == "rerun"
-            elif report.outcome != "rerun" and not case.pop("again", False):
+                    self.note(report)
+                return
+            self.seconds[nodeid] = self.seconds.get(nodeid, 0.0) + report.duration
+            if report.outcome != "passed":
+                self.note(report)
+            if report.when not in ("setup", "call") and not self.notes.get(nodeid, {}).pop("again", False):
                 self.finished += 1
-                self.add("case", **self.open.pop(report.nodeid))
+                file, line, _ = report.location
+                self.add_case(nodeid, line + 1 if line is not None and self.path(nodeid).endswith(file) else 0)
+
+    def note(self, report: Any) -> None:
+        """Takes in a step of a test that did not pass."""
+        notes = self.notes.setdefault(report.nodeid, {})
+        if report.skipped:
+            notes.setdefault("status", "skipped")
+            return
+        if "message" not in notes:
+            notes.update(describe(report))
+        if report.failed:
+            self.failures += 1
+            notes["status"] = "failed"
+        elif report.outcome == "rerun":
+            notes["retries"] = notes.get("retries", 0) + 1
+            notes["again"] = True
+
+    def add_case(self, nodeid: str, line: int = 0) -> None:
+        # Most tests have no notes, and their lines need no encoder.
+        notes = self.notes.pop(nodeid, None)
+        rest = "," + self.encode(notes)[1:] if notes else "}"
+        ms = self.seconds.pop(nodeid, 0.0) * 1000
+        self.unwritten.append(f'{{"kind":"case",{self.identity(nodeid)},"line":{line},"ms":{ms:.3f}{rest}\n')
 
     def pytest_internalerror(self, excrepr: Any) -> None:
         with quietly:
@@ -221,9 +239,8 @@ class Recorder:
         with quietly:
             code = int(self.session.exitstatus)
             stopped = self.finished < self.session.testscollected
-            for case in self.open.values():
-                if case["status"] == "failed":
-                    self.add("case", **case)
+            for nodeid in [nodeid for nodeid, notes in self.notes.items() if notes.get("status") == "failed"]:
+                self.add_case(nodeid)
             # pytest-xdist exits 2 when --maxfail stops it.
             gave_up = self.distributed and 0 < (self.config.option.maxfail or 0) <= self.failures
             if code == 2 and self.finished and not gave_up:
