@@ -17,7 +17,8 @@ import (
 // which code the tests ran.
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
-		"winnow": func() { os.Exit(cli.Main(os.Args[1:])) },
+		"winnow":    func() { os.Exit(cli.Main(os.Args[1:])) },
+		"shoptests": func() { os.Exit(shopTests(os.Args[1:])) },
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/rogpeppe/go-internal/txtar"
@@ -28,6 +29,9 @@ import (
 //	selects FILE::NAME...  the answer on stdout runs these tests; with "!", none of them
 //	replace FILE OLD NEW   edit a file; \n in either text is a line end
 //	rewrite HOW FILE...    pass files through one of rewrites
+//	keep VARIABLE PATH     keep the value at a gjson PATH of stdout
+//	ago VARIABLE DURATION  keep the time that long ago, in RFC 3339
+//	record ARG...          import a run of the shop's tests, as script_results_test.go describes
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
@@ -46,6 +50,7 @@ func TestScripts(t *testing.T) {
 			"project": plain(1, unpack), "commit": plain(0, commit), "pytest": plain(0, usePytest),
 			"exit": plain(2, requireExit), "json": plain(2, requireJSON), "keys": requireKeys, "selects": requireSelected,
 			"replace": plain(3, replace), "rewrite": plain(2, rewrite),
+			"keep": plain(2, keepValue), "ago": plain(2, keepTime), "record": plain(0, recordShop),
 		},
 	})
 }
@@ -104,13 +109,27 @@ func query(ts *testscript.TestScript, path string) gjson.Result {
 
 func requireJSON(ts *testscript.TestScript, args []string) {
 	got := query(ts, args[0])
-	text := got.Raw
+	text := strings.TrimSpace(got.Raw)
 	if got.Type == gjson.String {
 		text = got.Str
 	}
 	if !got.Exists() || text != args[1] {
 		ts.Fatalf("%s is %s, want %s", args[0], got.Raw, args[1])
 	}
+}
+
+func keepValue(ts *testscript.TestScript, args []string) {
+	value := query(ts, args[1]).String()
+	if value == "" {
+		ts.Fatalf("%s is absent or empty", args[1])
+	}
+	ts.Setenv(args[0], value)
+}
+
+func keepTime(ts *testscript.TestScript, args []string) {
+	age, err := time.ParseDuration(args[1])
+	ts.Check(err)
+	ts.Setenv(args[0], time.Now().Add(-age).UTC().Format(time.RFC3339))
 }
 
 func requireKeys(ts *testscript.TestScript, negated bool, args []string) {
