@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"winnow/internal/flaky"
 	"winnow/internal/history"
 	"winnow/internal/report"
 )
@@ -89,8 +90,12 @@ func (a *Analysis) raisesIssue(f *Failure) bool {
 		// A command that is no test runner has only its exit code to tell of.
 		return f.File != "" || a.Report.Framework != ""
 	}
-	// A report that is older than the test's latest result changes nothing now.
-	return f.earlier == nil || len(f.earlier.Before(f.seen.At)) == len(f.earlier.Seen)
+	if f.earlier == nil {
+		return true
+	}
+	// Runs overlap, and reports come late. A failure is over if a later run has passed.
+	later := f.earlier.Seen[len(f.earlier.Before(f.seen.At)):]
+	return !slices.ContainsFunc(later, func(o flaky.Observation) bool { return o.Outcome != flaky.Failed })
 }
 
 // maxExcerpt is the size of the part of a failure's detail that its issue keeps.
@@ -101,11 +106,16 @@ func (a *Analysis) see(issue *history.Issue, f *Failure) {
 		issue.Open, issue.Fix, issue.Suspects = true, nil, f.Suspects
 	}
 	issue.Count++
+	if f.Issue = issue.Number; a.Run.Started.Before(issue.First.At) {
+		issue.First = history.Sighting{At: a.Run.Started, Commit: a.Run.Commit}
+	}
+	if a.Run.Started.Before(issue.Last.At) {
+		return
+	}
 	issue.Last, issue.LastTree = history.Sighting{At: a.Run.Started, Commit: a.Run.Commit}, a.Run.Tree
 	issue.Indexed = a.Index != nil && len(a.nodes(f)) > 0
 	issue.Cluster, issue.Error, issue.Location = f.Cluster.ID, f.Headline, f.Location()
 	issue.Excerpt = report.Cap(cmp.Or(f.Case.Detail, f.Case.Message), maxExcerpt)
-	f.Issue = issue.Number
 }
 
 // Location returns the FILE:LINE at which it failed, as far as that is known.
