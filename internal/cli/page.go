@@ -67,12 +67,19 @@ func (s style) of(format string, args ...any) cell {
 
 func (c cell) width() (n int) {
 	for _, s := range c {
-		n += utf8.RuneCountInString(s.text)
+		n += utf8.RuneCountInString(inOneLine(s.text))
 	}
 	return n
 }
 
-func (p page) line(format string, args ...any) { p.cells(plain.of(format, args...)) }
+func (p page) line(format string, args ...any) {
+	for line := range strings.SplitSeq(fmt.Sprintf(format, args...), "\n") {
+		p.cells(plain.of("%s", line))
+	}
+}
+
+// inOneLine escapes line ends, which a test's name may have.
+func inOneLine(text string) string { return strings.ReplaceAll(text, "\n", `\n`) }
 
 // cells prints one line.
 func (p page) cells(cells ...cell) {
@@ -82,7 +89,7 @@ func (p page) cells(cells ...cell) {
 			if p.colour && s.style != plain && s.text != "" {
 				s.text = "\x1b[" + string(s.style) + "m" + s.text + "\x1b[0m"
 			}
-			line.WriteString(s.text)
+			line.WriteString(inOneLine(s.text))
 		}
 	}
 	_, _ = fmt.Fprintln(p.out, inert(strings.TrimRight(line.String(), " ")))
