@@ -27,7 +27,12 @@ func (p page) diagnosis(d *op.Diagnosis) {
 		width = max(width, len(check.Name))
 	}
 	for _, check := range d.Checks {
-		p.cells(styles[check.Status].of("%-6s", check.Status), plain.of("%-*s  %s", width, check.Name, check.Message))
+		status, name := check.Status, check.Name
+		// git's messages may have several lines.
+		for line := range strings.SplitSeq(check.Message, "\n") {
+			p.cells(styles[status].of("%-6s", status), plain.of("%-*s  %s", width, name, line))
+			status, name = "", ""
+		}
 		if check.Hint != "" {
 			p.cells(plain.of("%*s", width+8, ""), bold.of("%s", check.Hint))
 		}

@@ -216,12 +216,18 @@ func (p *project) checkIgnored(ctx context.Context) Check {
 		if !exists(file) && !exists(rules) {
 			continue
 		}
-		_, err = p.askGit(ctx, "check-ignore", "--quiet", "--", "./"+name)
-		if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() == 1 {
+		if p.gitSees(ctx, name) {
 			return Check{Status: CheckWarn, Message: "git does not ignore " + name, Hint: fmt.Sprintf("Add the line /%s* to %s.", filepath.Base(file), rules)}
 		}
 	}
 	return fine("the index and the history stay out of git")
+}
+
+// gitSees reports whether git is known not to ignore a path of the work tree.
+func (p *project) gitSees(ctx context.Context, name string) bool {
+	_, err := p.askGit(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+name)
+	exit, ok := errors.AsType[*exec.ExitError](err)
+	return ok && exit.ExitCode() == 1
 }
 
 func (p *project) checkIndex() Check {
@@ -341,6 +347,13 @@ func (p *project) checkRunner(ctx context.Context, c runner.Command) Check {
 		return Check{Status: CheckFail, Message: name + ": there is no such folder", Hint: "Correct dir in " + p.configFile() + "."}
 	}
 	folders := slices.Concat(c.Path, filepath.SplitList(cmp.Or(c.Env["PATH"], p.Getenv("PATH"))))
+	// A plan goes through the package manager for a runner that is not installed.
+	for launcher, manager := range map[string]string{"npx --no-install": "npm", "pnpm exec": "pnpm", "yarn run": "yarn", "bun x --no-install": "bun"} {
+		rest, ok := strings.CutPrefix(strings.Join(c.Argv, " "), launcher+" ")
+		if tool, _, _ := strings.Cut(rest, " "); ok && c.Runner != "" && !strings.HasPrefix(tool, "-") && tool != "test" && findProgram(tool, dir, folders) == "" {
+			return Check{Status: CheckFail, Message: fmt.Sprintf("%s: %s is not installed", name, tool), Hint: fmt.Sprintf("Run `%s install` in %s.", manager, dir)}
+		}
+	}
 	program := findProgram(c.Argv[0], dir, folders)
 	if program == "" {
 		return Check{

@@ -94,8 +94,21 @@ func hookInstall(ctx context.Context, env *Env, args HookInstallArgs) (*HookInst
 		if err := settings.save(file); err != nil {
 			return nil, fmt.Errorf("write %s: %w; make it and its folder writable", file, err)
 		}
+		p.hideLocalSettings(ctx)
 	}
 	return &HookInstall{HooksWritten: done}, nil
+}
+
+// hideLocalSettings keeps the file out of git. It holds one machine's paths, and
+// as a changed file it could widen every selection.
+func (p *project) hideLocalSettings(ctx context.Context) {
+	if p.repo == nil || !p.gitSees(ctx, path.Join(p.scope, localSettings)) {
+		return
+	}
+	rules := filepath.Join(p.dir, path.Dir(localSettings), ".gitignore")
+	if exists(rules) || storage.WriteFile(rules, []byte("/.gitignore\n/"+path.Base(localSettings)+"\n")) != nil {
+		p.Warn("git does not ignore " + localSettings + ", which holds this machine's paths; add it to .gitignore")
+	}
 }
 
 // isInUse reports whether a hook would act in the project.
@@ -237,7 +250,8 @@ func (s *agentSettings) install(program string, flags []string) (added, updated 
 		for _, entry := range entries {
 			old := entry.command.text()
 			now := entry.pointedAt(program)
-			if len(flags) > 0 && strings.HasPrefix(now, shell.Quote(program)+" ") && !strings.Contains(now, strings.Join(words[3:], " ")) {
+			// A plain command takes this call's flags. One with a pipe or the like is the user's.
+			if argv, _ := shell.Split(now); len(flags) > 0 && len(argv) > 0 && argv[0] == program && !strings.Contains(now, strings.Join(words[3:], " ")) {
 				now = command
 			}
 			if now != old {
