@@ -27,6 +27,11 @@
 //
 //	go test ./internal/acceptance -run TestProperties -seeds 500
 //
+// # History
+//
+// The projects in testdata/regressions are broken and fixed under their real
+// runners. The tests of durability kill winnow, and spoil its database.
+//
 // # Scripts
 //
 // Each file in testdata/script is a scenario for testscript. script_test.go
