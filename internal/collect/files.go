@@ -71,7 +71,7 @@ func (a *attempt) findReports(launches []*launch, runs []*run) []reportFile {
 	seen := map[string]bool{}
 	add := func(path string, since time.Time, guessed bool) {
 		info, err := os.Stat(path)
-		if err != nil || !info.Mode().IsRegular() || !since.IsZero() && !isFresh(info, since) {
+		if err != nil || !info.Mode().IsRegular() || !since.IsZero() && !isFresh(info, since) || guessed && info.Size() == 0 {
 			return
 		}
 		if target, err := filepath.EvalSymlinks(path); err == nil && !seen[target] {

@@ -58,6 +58,7 @@ func TestDamagedReports(t *testing.T) {
 	p.run("cp", "cut", "junit.xml").want(0).wantProblems("junit.xml").wantWarning("junit.xml")
 	p.run("cp", "other", "junit.xml").want(0).wantProblems().wantWarning("junit.xml")
 	p.run("cp", "other", "page.xml").wantWarning("")
+	p.run("sh", "-c", "true 2> errors.out").wantProblems().wantWarning("")
 }
 
 func TestEachRunCountsOnce(t *testing.T) {

@@ -19,6 +19,7 @@ import (
 	"github.com/creack/pty"
 
 	"winnow/internal/runner"
+	"winnow/internal/testtools"
 )
 
 // wrap is the least "winnow test", for tests that need it in a process of its own.
@@ -167,6 +168,18 @@ func TestFailuresWithoutTests(t *testing.T) {
 	p.run("no-such-program").want(1).wantProblems("not on PATH").wantWarning("not on PATH")
 	p.run("true").want(0).wantProblems()
 	p.runAll().want(0)
+}
+
+func TestTemporaryFolderWithSpaces(t *testing.T) {
+	p := newProject(t, goModule(map[string]string{"a": `func TestA(t *testing.T) {}`}))
+	p.write("test_a.py", "def test_a(): pass\n")
+	p.write("a.test.js", `require("node:test")("a", () => {});`)
+	p.write("it's temporary/keep", "")
+	cmd := p.wrapped("sh", "-c", `go test ./a && "$0" -m pytest -q && node --test`, testtools.Python(t))
+	cmd.Env = append(cmd.Environ(), "TMPDIR="+filepath.Join(p.Root, "it's temporary"))
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.HasPrefix(p.read("wrapped.log"), "3 cases") {
+		t.Errorf("%v, %s\n%s", err, p.read("wrapped.log"), out)
+	}
 }
 
 func TestRunsWithoutATemporaryFolder(t *testing.T) {
