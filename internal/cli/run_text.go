@@ -78,6 +78,9 @@ func (p page) findings(prefix string, f *op.Findings) {
 	if len(f.Problems)+len(f.Failures)+len(f.Retried) > 0 {
 		p.line("")
 	}
+	if len(f.Unfinished) > 0 {
+		p.line("A crash kept later tests from running in %s.", op.SomeIDs(f.Unfinished))
+	}
 	if f.Outage {
 		p.line("Nearly every test failed, so this run is left out of the flake statistics.")
 	}

@@ -24,7 +24,12 @@ func link(failures []Failure, symptoms []symptom) *sets {
 			continue
 		}
 		if f.Suspect != "" {
-			strong.add(i, "suspect", s.family, f.Suspect)
+			// A test that reports a failure in its own words has asserted something.
+			family := s.family
+			if family == "" && s.origin.File == "" {
+				family = assertion
+			}
+			strong.add(i, "suspect", family, f.Suspect)
 		}
 		// Tests of one name try one feature from several sides. Errors with text
 		// have said more about themselves than a name can.

@@ -84,7 +84,7 @@ func (f baseFinder) ofRef(ctx context.Context, ref string) (Base, error) {
 		return base, err
 	}
 	name := strings.TrimPrefix(ref, "origin/")
-	if f.shallow(ctx) || f.singleBranch(ctx) {
+	if f.IsShallow(ctx) || f.singleBranch(ctx) {
 		return Base{Label: base.Label, Hint: fmt.Sprintf("%s is not in this clone. %s", ref, f.fetchHint(ctx, name))}, nil
 	}
 	hint := "Check its spelling, or run `git fetch`."
@@ -120,7 +120,7 @@ func (f baseFinder) ofPush(ctx context.Context) Base {
 	switch shared := f.ask(ctx, "merge-base", "HEAD", f.ci.before); {
 	case strings.HasPrefix(shared, f.ci.before):
 		base.Commit = shared
-	case shared == "" && f.shallow(ctx):
+	case shared == "" && f.IsShallow(ctx):
 		base.Hint = "This shallow clone lacks the commit before the push. " + f.fetchHint(ctx, "")
 	default:
 		base.Hint = "The commit before the push is not an ancestor of HEAD, as after a force push. " + nameABase
@@ -169,7 +169,7 @@ func (f baseFinder) mergeBase(ctx context.Context, rev, name string) (Base, erro
 	switch {
 	case !ok || failed.Code != CommandFailed || failed.exit == 0:
 		return base, err
-	case failed.exit == 1 && f.shallow(ctx):
+	case failed.exit == 1 && f.IsShallow(ctx):
 		base.Hint = fmt.Sprintf("This shallow clone lacks the merge base with %s. %s", name, f.fetchHint(ctx, ""))
 	case failed.exit == 1:
 		base.Hint = fmt.Sprintf("HEAD and %s have no history in common. %s", name, nameABase)
@@ -195,7 +195,7 @@ func (f baseFinder) notFetched(ctx context.Context, name string) Base {
 // branch if there is one.
 func (f baseFinder) fetchHint(ctx context.Context, name string) string {
 	command := "git fetch"
-	if f.shallow(ctx) {
+	if f.IsShallow(ctx) {
 		command += " --unshallow"
 	}
 	switch {
@@ -218,7 +218,8 @@ func (r *Repo) commit(ctx context.Context, rev string) string {
 
 func (r *Repo) head(ctx context.Context) string { return r.commit(ctx, "HEAD") }
 
-func (r *Repo) shallow(ctx context.Context) bool {
+// IsShallow reports whether the clone lacks some of its history.
+func (r *Repo) IsShallow(ctx context.Context) bool {
 	return r.ask(ctx, "rev-parse", "--is-shallow-repository") == "true"
 }
 

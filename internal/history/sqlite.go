@@ -44,8 +44,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 	}
 	// With a write-ahead log, readers never wait for a writer. A transaction
 	// takes the lock at its start, where SQLite can wait for it.
-	name := fmt.Sprintf("file:%s?_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_cache_size=-32000&_mutex=no&_busy_timeout=%d",
-		(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath(), opts.Wait.Milliseconds())
+	name := fmt.Sprint(uri(path), "?_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_cache_size=-32000&_mutex=no&_busy_timeout=", opts.Wait.Milliseconds())
 	for deadline := time.Now().Add(opts.Wait); ; time.Sleep(rand.N(20 * time.Millisecond)) {
 		db, err := sql.Open("sqlite3", name)
 		if err != nil {
@@ -53,10 +52,35 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 		}
 		store, err := newStore(ctx, db, SQLite, 0, func(err error) error { return explain(path, err) })
 		// SQLite does not wait while another process turns on the log of a new file.
-		if failure, ok := errors.AsType[sqlite3.Error](err); !ok || failure.Code != sqlite3.ErrBusy || time.Now().After(deadline) {
+		if !IsLocked(err) || time.Now().After(deadline) {
 			return store, err
 		}
 	}
+}
+
+func uri(path string) string { return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() }
+
+func hasCode(err error, code sqlite3.ErrNo) bool {
+	failure, ok := errors.AsType[sqlite3.Error](err)
+	return ok && failure.Code == code
+}
+
+// IsLocked reports whether an error means that another process is writing.
+func IsLocked(err error) bool { return hasCode(err, sqlite3.ErrBusy) }
+
+// NeedsMigration reports whether opening the history in a storage folder would
+// write to it. It tries that on a connection that cannot.
+func NeedsMigration(ctx context.Context, dir string) bool {
+	db, err := sql.Open("sqlite3", uri(Path(dir))+"?mode=rw&_query_only=true&_busy_timeout=0")
+	if err != nil {
+		return false
+	}
+	defer func() { _ = db.Close() }()
+	if _, err := db.ExecContext(ctx, SQLite.hasVersions); err != nil {
+		return false
+	}
+	_, err = New(ctx, db, SQLite, 0)
+	return hasCode(err, sqlite3.ErrReadonly)
 }
 
 func explain(path string, err error) error {

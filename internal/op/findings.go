@@ -21,6 +21,8 @@ type Findings struct {
 	Failures []TestFailure `json:"failures"`
 	// Problems holds the failures outside any test, such as a broken build.
 	Problems []TestFailure `json:"problems,omitempty"`
+	// Unfinished lists the packages in which a failure kept later tests from running.
+	Unfinished []string `json:"unfinished,omitempty"`
 	// Retried holds the tests that failed and then passed.
 	Retried        []TestFailure    `json:"retried,omitempty"`
 	Clusters       []FailureCluster `json:"clusters"`
@@ -153,6 +155,11 @@ func (r *recorded) findings(mark func(*TestFailure, *triage.Failure)) *Findings 
 	}
 	if r.Run.Coverage != "" {
 		f.Coverage = &RunCoverage{report.Total(r.Coverage), r.Run.Coverage}
+	}
+	for _, problem := range r.Report.Problems {
+		if problem.Aftermath {
+			f.Unfinished = append(f.Unfinished, problem.Scope)
+		}
 	}
 	for _, failure := range slices.Concat(r.Failures, r.Retried) {
 		row := r.row(failure)

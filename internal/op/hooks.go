@@ -102,7 +102,7 @@ func hookInstall(ctx context.Context, env *Env, args HookInstallArgs) (*HookInst
 // hideLocalSettings keeps the file out of git. It holds one machine's paths, and
 // as a changed file it could widen every selection.
 func (p *project) hideLocalSettings(ctx context.Context) {
-	if p.repo == nil || !p.gitSees(ctx, path.Join(p.scope, localSettings)) {
+	if p.repo == nil || !p.repo.Sees(ctx, path.Join(p.scope, localSettings)) {
 		return
 	}
 	rules := filepath.Join(p.dir, path.Dir(localSettings), ".gitignore")

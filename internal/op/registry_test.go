@@ -23,7 +23,7 @@ func TestDeclarationsSuitTheAdapters(t *testing.T) {
 				if param.Required {
 					t.Errorf("%s: %s cannot be empty, and so cannot be required", operation.Name, param.Name)
 				}
-			case *string, *[]string:
+			case *string, *[]string, **bool:
 			default:
 				t.Errorf("%s: %s has the type %T", operation.Name, param.Name, param.Value)
 			}

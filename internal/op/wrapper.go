@@ -182,6 +182,8 @@ func (p *project) decide(ctx context.Context, run *TestRun, session *collect.Ses
 	case run.ExitCode == 0 || len(run.Failures) == 0:
 	case run.Summary.Failed > len(run.Failures):
 		p.Warn("the output does not name every failed test, so none is excused")
+	case len(run.Unfinished) > 0:
+		p.Warn("a failure kept other tests from running, so none is excused")
 	case !session.PassesWithoutFailures(ctx):
 		p.Warn("every failed test is excused, but the command does not pass without them")
 	case slices.ContainsFunc(run.Failures, func(f TestFailure) bool { return !f.Quarantined }):

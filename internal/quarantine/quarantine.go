@@ -134,14 +134,22 @@ func block(entry Entry) string {
 func (l *List) Path() string { return l.path }
 
 // Set adds an entry in the order of the names, so that two branches' additions
-// seldom conflict. It replaces one that has the same name.
+// seldom conflict. It replaces one that has the same name, under the same comment.
 func (l *List) Set(entry Entry) {
+	comment := ""
+	if at := slices.IndexFunc(l.Entries, func(e Entry) bool { return e.Name == entry.Name }); at >= 0 {
+		for line := range strings.Lines(l.blocks[at]) {
+			if strings.HasPrefix(strings.TrimSpace(line), "#") {
+				comment += line
+			}
+		}
+	}
 	l.Remove(entry.Name)
 	at := slices.IndexFunc(l.Entries, func(e Entry) bool { return e.Name > entry.Name })
 	if at < 0 {
 		at = len(l.Entries)
 	}
-	l.Entries, l.blocks = slices.Insert(l.Entries, at, entry), slices.Insert(l.blocks, at, block(entry))
+	l.Entries, l.blocks = slices.Insert(l.Entries, at, entry), slices.Insert(l.blocks, at, comment+block(entry))
 }
 
 // Remove takes out the entries that have a name.

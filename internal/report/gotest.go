@@ -212,6 +212,7 @@ func (s *goStream) end(path string, e *goEvent) {
 	case s.failed > failed:
 		if !p.finished && (unended || p.crash != "") {
 			s.problem(path, "the test binary stopped early, so its later tests did not run", output)
+			s.Problems[len(s.Problems)-1].Aftermath = true
 		}
 	case e.Action == "fail":
 		s.problem(path, cmp.Or(p.crash, goMessage(output, true)), output)

@@ -67,6 +67,9 @@ type Problem struct {
 	// Scope is the file, Go import path or suite that failed, or empty.
 	Scope           string
 	Message, Detail string
+	// Aftermath is set if it is only what a test's failure led to, such as tests
+	// that did not run after a panic.
+	Aftermath bool
 }
 
 // A Report is the results of one run.

@@ -218,7 +218,7 @@ var (
 		.golangci.yml .goreleaser.yaml .goreleaser.yml .mailmap .markdownlint.json .npmignore .pre-commit-config.yaml
 		.prettierignore .prettierrc .prettierrc.json .pylintrc .readthedocs.yaml .readthedocs.yml .ruff.toml .travis.yml
 		biome.json codecov.yml mkdocs.yml mypy.ini renovate.json ruff.toml`)
-	isToolFolder = lang.Words(`.changeset .circleci .devcontainer .github .gitlab .husky .idea .vscode .winnow doc docs`)
+	isToolFolder = lang.Words(`.changeset .circleci .claude .devcontainer .github .gitlab .husky .idea .vscode .winnow doc docs`)
 )
 
 // isInert reports whether a file is for people, or for tools that take no part

@@ -23,7 +23,12 @@ type Health struct {
 // count for nothing, and a failure outside a test counts as one. After a
 // selection the tests that were left out count as they last did.
 func (a *Analysis) health(ctx context.Context, past *history.Reader, failing int) (float64, error) {
-	failed := a.Run.Failed + len(a.Report.Problems)
+	failed := a.Run.Failed
+	for _, f := range a.Failures {
+		if f.IsProblem {
+			failed++
+		}
+	}
 	total := a.Run.Passed + failed
 	if a.Run.Partial {
 		full, err := past.Latest(ctx, history.RunFilter{Full: true, WithTests: true})

@@ -114,6 +114,9 @@ func Join(rep *report.Report, run history.Run, w *Workspace, project int64) *Ana
 		a.add(&all[i], &rep.Cases[i])
 	}
 	for _, problem := range rep.Problems {
+		if problem.Aftermath {
+			continue
+		}
 		test := history.Test{File: w.shown(w.scope(problem.Scope).path), Label: cmp.Or(problem.Scope, "(the run)")}
 		test.File = cmp.Or(test.File, problem.Scope)
 		test.Identify(project)
