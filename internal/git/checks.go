@@ -1,0 +1,25 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"strings"
+)
+
+// Version returns what the git program says that it is.
+func Version(ctx context.Context) (string, error) {
+	out, err := new(Repo).run(ctx, "--version")
+	return strings.TrimSpace(out), err
+}
+
+// Tracks reports whether a path is in git's index.
+func (r *Repo) Tracks(ctx context.Context, path string) bool {
+	return r.ask(ctx, "--literal-pathspecs", "ls-files", "--", path) != ""
+}
+
+// Sees reports whether git is known not to ignore a path.
+func (r *Repo) Sees(ctx context.Context, path string) bool {
+	_, err := r.run(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
+	failure, ok := errors.AsType[*Error](err)
+	return ok && failure.exit == 1
+}

@@ -1,0 +1,130 @@
+package op
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"winnow/internal/config"
+	"winnow/internal/runner"
+	"winnow/internal/shell"
+)
+
+// This file checks the programs that winnow starts, and those that start it.
+
+func (p *project) checkRunners(ctx context.Context, settings *config.Config) (checks []Check) {
+	opts := p.runnerOptions(settings, nil)
+	for _, command := range runner.Plan(p.detect(opts), opts) {
+		if check := p.checkRunner(ctx, command); !slices.Contains(checks, check) {
+			checks = append(checks, check)
+		}
+	}
+	if len(checks) == 0 {
+		return []Check{{
+			Status: CheckWarn, Message: "no manifest declares a test runner",
+			Hint: "If `winnow test` finds no tests, run `winnow test -- COMMAND`, or add a [[project]] to .winnow/config.toml.",
+		}}
+	}
+	return checks
+}
+
+// findPytest exits with 1 if pytest is absent. It imports none of the project's code.
+const findPytest = "import sys; sys.path.pop(0); import importlib.util; sys.exit(not importlib.util.find_spec('pytest'))"
+
+func (p *project) checkRunner(ctx context.Context, c runner.Command) Check {
+	dir, shown := filepath.Join(p.root, c.Dir), p.relative([]string{c.Dir})[0]
+	name := cmp.Or(c.Runner, "the test command")
+	if shown != "." {
+		name += " in " + shown
+	}
+	if !exists(dir) {
+		return Check{Status: CheckFail, Message: name + ": there is no such folder", Hint: "Correct dir in " + p.configFile() + "."}
+	}
+	folders := slices.Concat(c.Path, filepath.SplitList(cmp.Or(c.Env["PATH"], p.Getenv("PATH"))))
+	// A plan goes through the package manager for a runner that is not installed.
+	for launcher, manager := range map[string]string{"npx --no-install": "npm", "pnpm exec": "pnpm", "yarn run": "yarn", "bun x --no-install": "bun"} {
+		rest, ok := strings.CutPrefix(strings.Join(c.Argv, " "), launcher+" ")
+		if tool, _, _ := strings.Cut(rest, " "); ok && c.Runner != "" && !strings.HasPrefix(tool, "-") && tool != "test" && findProgram(tool, dir, folders) == "" {
+			return Check{Status: CheckFail, Message: fmt.Sprintf("%s: %s is not installed", name, tool), Hint: fmt.Sprintf("Run `%s install` in %s.", manager, dir)}
+		}
+	}
+	program := findProgram(c.Argv[0], dir, folders)
+	if program == "" {
+		return Check{
+			Status: CheckFail, Message: fmt.Sprintf("%s: %s is not found", name, c.Argv[0]),
+			Hint: fmt.Sprintf("Install %s or the project's dependencies, or set command in a [[project]] of .winnow/config.toml.", filepath.Base(c.Argv[0])),
+		}
+	}
+	if len(c.Argv) > 2 && c.Argv[1] == "-m" && c.Argv[2] == "pytest" && findProgram("pytest", dir, folders) == "" {
+		probe := exec.CommandContext(ctx, program, "-B", "-c", findPytest)
+		probe.Dir, probe.Env = dir, os.Environ()
+		for name, value := range c.Env {
+			probe.Env = append(probe.Env, name+"="+value)
+		}
+		if probe.Run() != nil {
+			return Check{
+				Status: CheckWarn, Message: fmt.Sprintf("%s: %s has no pytest", name, program),
+				Hint: fmt.Sprintf("Activate the project's environment, or run `%s -m pip install pytest`.", shell.Quote(program)),
+			}
+		}
+	}
+	return fine("%s: %s", name, program)
+}
+
+// findProgram returns the file that a command started in dir would run, or "".
+func findProgram(name, dir string, folders []string) string {
+	if filepath.Base(name) != name {
+		folders = []string{""}
+	}
+	for _, folder := range folders {
+		file := filepath.Join(folder, name)
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		if found, err := exec.LookPath(file); err == nil {
+			return found
+		}
+	}
+	return ""
+}
+
+func (p *project) checkHook() Check {
+	const install = "Run `winnow hook-install --write`."
+	files := []string{filepath.Join(p.dir, localSettings), filepath.Join(p.dir, ".claude", "settings.json")}
+	if home, err := os.UserHomeDir(); err == nil {
+		files = append(files, filepath.Join(cmp.Or(p.Getenv("CLAUDE_CONFIG_DIR"), filepath.Join(home, ".claude")), "settings.json"))
+	}
+	missing, holder := slices.Clone(agentHooks), ""
+	for _, file := range files {
+		settings, err := readAgentSettings(file)
+		if err != nil {
+			return Check{Status: CheckWarn, Message: err.Error(), Hint: "Correct the file, or its hooks will not run."}
+		}
+		for _, hook := range agentHooks {
+			for _, entry := range settings.entries(hook) {
+				if entry.program != "" && findProgram(entry.program, p.dir, filepath.SplitList(p.Getenv("PATH"))) == "" {
+					hint := install
+					if file != files[0] {
+						hint = "Correct its path in that file."
+					}
+					return Check{Status: CheckWarn, Message: fmt.Sprintf("%s runs %s, which is not found", file, entry.program), Hint: hint}
+				}
+				missing, holder = slices.DeleteFunc(missing, func(other agentHook) bool { return other == hook }), cmp.Or(holder, file)
+			}
+		}
+	}
+	switch {
+	case holder == "":
+		return fine("not installed; `winnow hook-install --write` records the tests that Claude Code runs")
+	case len(missing) > 0:
+		return Check{Status: CheckWarn, Message: fmt.Sprintf("%s has no hook for %s", holder, missing[0].event), Hint: install}
+	case !p.isInUse():
+		return Check{Status: CheckWarn, Message: "installed, but idle until the project has an index or a history", Hint: "Run `winnow analyze`."}
+	}
+	return fine("installed in %s", holder)
+}
