@@ -116,7 +116,7 @@ func (r result) retry() result {
 
 func (r result) failf(format string, args ...any) {
 	r.Helper()
-	r.Fatalf("%s\nproblems: %.600q\nwarnings: %q\n%.6000s", fmt.Sprintf(format, args...), r.Report.Problems, r.warnings, &r.output)
+	r.Fatalf("%s\nproblems: %+.600v\nwarnings: %q\n%.6000s", fmt.Sprintf(format, args...), r.Report.Problems, r.warnings, &r.output)
 }
 
 // want checks the exit code and all cases. Each is a name after its status, which
