@@ -34,9 +34,10 @@ type record struct {
 	Retries int     `json:"retries,omitzero"`
 	Millis  float64 `json:"ms,omitzero"`
 
-	Scope   string `json:"scope,omitzero"`
-	Message string `json:"message,omitzero"`
-	Detail  string `json:"detail,omitzero"`
+	Scope     string `json:"scope,omitzero"`
+	Message   string `json:"message,omitzero"`
+	Detail    string `json:"detail,omitzero"`
+	Aftermath bool   `json:"aftermath,omitzero"`
 
 	Code int `json:"code,omitzero"`
 	// Idle says that the code only means that there was nothing to run.
@@ -113,7 +114,9 @@ func readRun(name string, data []byte) *run {
 			running = nil
 			r.addCase(&rec)
 		case "problem":
-			r.Problems = append(r.Problems, report.Problem{Scope: report.Clean(rec.Scope), Message: tidy(rec.Message, maxMessage), Detail: tidy(rec.Detail, maxDetail)})
+			r.Problems = append(r.Problems, report.Problem{
+				Scope: report.Clean(rec.Scope), Message: tidy(rec.Message, maxMessage), Detail: tidy(rec.Detail, maxDetail), Aftermath: rec.Aftermath,
+			})
 		case "end":
 			r.ended, r.code, r.idle, r.stopped, r.filtered = true, rec.Code, rec.Idle, rec.Stopped, rec.Filtered
 			r.done, r.wrote, r.Unnamed = rec.Done, rec.Wrote, rec.Unnamed

@@ -168,7 +168,7 @@ func (s *shim) writeReport(r *report.Report) {
 		})
 	}
 	for _, p := range r.Problems {
-		records = append(records, record{Kind: "problem", Scope: p.Scope, Message: p.Message, Detail: p.Detail})
+		records = append(records, record{Kind: "problem", Scope: p.Scope, Message: p.Message, Detail: p.Detail, Aftermath: p.Aftermath})
 	}
 	s.write(records...)
 }
