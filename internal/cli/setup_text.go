@@ -57,10 +57,6 @@ func settingText(value any) string {
 	switch value := value.(type) {
 	case string, int:
 		return fmt.Sprint(value)
-	case []string:
-		if value == nil {
-			return "(the usual places)"
-		}
 	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)

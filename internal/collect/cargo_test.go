@@ -17,19 +17,23 @@ func TestCargo(t *testing.T) {
 	p := newProject(t, map[string]string{
 		"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",
 		"src/lib.rs": `#[cfg(test)] mod tests {
-    #[test] fn adds() { assert!(std::env::var("WINNOW_COLLECT").is_err()) }
+    #[test] fn adds() { assert!(std::env::var("WINNOW_COLLECT").is_err() && !std::path::Path::new("again").exists()) }
+    #[test] fn flak() {}
     #[test] fn flaky() { assert!(std::path::Path::new("fixed").exists(), "not yet") }
 }`,
-		"tests/later.rs": `#[test] fn later() { assert!(!std::path::Path::new("broken").exists()) }`,
+		"tests/later.rs": `#[test] fn later() { assert!(!std::path::Path::new("broken").exists()) }
+mod tests { #[test] fn flak() {} }`,
 	})
 	p.env["CARGO_TARGET_DIR"] = "target"
-	start := func() result { return p.run("cargo", "test").want(101, "+tests::adds", "-tests::flaky").wantProblems() }
-	start().wantExcused(true).want(101, "+tests::adds", "-tests::flaky", "+later")
+	start := func() result { return p.run("cargo", "test").want(101, "+tests::adds", "+tests::flak", "-tests::flaky").wantProblems() }
+	start().wantExcused(true).want(101, "+tests::adds", "+tests::flak", "-tests::flaky", "+later", "+tests::flak")
 	p.run("cargo", "test", "--no-fail-fast").wantExcused(true).wantWarning("")
 
 	r := start()
 	p.write("fixed", "")
-	r.retry().want(0, "+tests::adds", "+tests::flaky*", "+later").wantWarning("all its tests run again")
+	p.write("again", "")
+	r.retry().want(0, "+tests::adds", "+tests::flak", "+tests::flaky*", "+later", "+tests::flak").wantWarning("")
+	p.run("rm", "again")
 
 	cmd := p.wrapped("env", "TERM=xterm", "NO_COLOR=", "CARGO_TARGET_DIR=target", "cargo", "test")
 	terminal, err := pty.Start(cmd)
@@ -38,11 +42,11 @@ func TestCargo(t *testing.T) {
 	}
 	defer terminal.Close()
 	shown, _ := io.ReadAll(terminal)
-	if err := cmd.Wait(); err != nil || !strings.Contains(string(shown), "\x1b[") || !strings.HasPrefix(p.read("wrapped.log"), "3 cases") {
+	if err := cmd.Wait(); err != nil || !strings.Contains(string(shown), "\x1b[") || !strings.HasPrefix(p.read("wrapped.log"), "5 cases") {
 		t.Errorf("on a terminal: %v, %s\n%s", err, p.read("wrapped.log"), shown)
 	}
 
 	p.write("broken", "")
 	p.run("rm", "fixed")
-	start().wantExcused(false).want(101, "+tests::adds", "-tests::flaky", "-later")
+	start().wantExcused(false).want(101, "+tests::adds", "+tests::flak", "-tests::flaky", "-later", "+tests::flak")
 }

@@ -22,6 +22,14 @@ var usualReports = []string{
 	"{cobertura,cobertura-coverage,coverage.cobertura}.xml", "jacoco{,TestReport}.xml",
 }
 
+// UsualReports returns the globs that find report files unless the user gives others.
+func UsualReports() (globs []string) {
+	for _, glob := range usualReports {
+		globs = append(globs, "**/"+glob)
+	}
+	return globs
+}
+
 // maxFolders bounds a walk, since the project may be a whole disk.
 const maxFolders = 50_000
 

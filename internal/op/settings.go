@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"winnow/internal/collect"
 	"winnow/internal/config"
 )
 
@@ -81,11 +82,15 @@ func configList(ctx context.Context, env *Env, _ struct{}) ([]Setting, error) {
 		return "default"
 	}
 	runs, days := settings.Retention()
+	patterns := settings.ReportPatterns
+	if patterns == nil {
+		patterns = collect.UsualReports()
+	}
 	all := []Setting{
 		{"project_dir", p.dir, env.sourceOf(env.ProjectDir, "WINNOW_PROJECT_DIR")},
 		{"storage_dir", p.storage, env.sourceOf(env.StorageDir, "WINNOW_STORAGE_DIR")},
 		{"config", file, env.sourceOf(env.ConfigFile, "WINNOW_CONFIG")},
-		{"test.report_patterns", settings.ReportPatterns, fileIf(settings.ReportPatterns != nil)},
+		{"test.report_patterns", patterns, fileIf(settings.ReportPatterns != nil)},
 		{"history.keep_runs", runs, fileIf(settings.KeepRuns != 0)},
 		{"history.keep_days", days, fileIf(settings.KeepDays != 0)},
 	}
