@@ -117,52 +117,8 @@ func counts(f *op.Findings) (line cell) {
 	return append(line, plain.of(".")...)
 }
 
-// A cause is the failures of one cluster that mean the same to the user.
-type cause struct {
-	meaning meaning
-	cluster *op.FailureCluster
-	tests   []op.TestFailure
-}
-
-// A meaning is a class, or being in quarantine. The user's own come first.
-type meaning struct {
-	rank  int
-	label string
-	style style
-}
-
-func meaningOf(f op.TestFailure) meaning {
-	switch {
-	case f.Quarantined:
-		return meaning{4, "~ %d quarantined", yellow}
-	case f.Class == triage.New:
-		return meaning{0, "✗ %d new", red}
-	case f.Class == triage.PreExisting:
-		return meaning{2, "· %d pre-existing", bold}
-	case f.Class == triage.Flaky:
-		return meaning{3, "~ %d flaky", yellow}
-	}
-	return meaning{1, "✗ %d unknown", red}
-}
-
-func causesOf(f *op.Findings) (causes []cause) {
-	clusters, at := map[string]*op.FailureCluster{}, map[[2]string]int{}
-	for i := range f.Clusters {
-		clusters[f.Clusters[i].ID] = &f.Clusters[i]
-	}
-	for _, test := range f.Failures {
-		key := [2]string{test.Cluster, meaningOf(test).label}
-		if _, ok := at[key]; !ok {
-			at[key], causes = len(causes), append(causes, cause{meaning: meaningOf(test), cluster: cmp.Or(clusters[test.Cluster], &op.FailureCluster{})})
-		}
-		causes[at[key]].tests = append(causes[at[key]].tests, test)
-	}
-	slices.SortStableFunc(causes, func(a, b cause) int { return cmp.Or(a.meaning.rank-b.meaning.rank, len(b.tests)-len(a.tests)) })
-	return causes
-}
-
 func (p page) cause(c cause) {
-	lead := c.tests[max(0, slices.IndexFunc(c.tests, func(t op.TestFailure) bool { return t.Error != "" }))]
+	lead := c.tests[leadOf(c)]
 	label, message, where := c.meaning.style.of(c.meaning.label, len(c.tests)), lead.Headline, lead.Location
 	if slices.ContainsFunc(c.tests, func(t op.TestFailure) bool { return t.Error != "" && t.Headline != message }) {
 		message = c.cluster.Pattern
@@ -175,15 +131,8 @@ func (p page) cause(c cause) {
 	if where != "" {
 		p.cells(faint.of("    at       "), plain.of("%s", where))
 	}
-	switch {
-	case lead.Class == triage.Flaky || lead.Quarantined:
-		if lead.FlipRate != nil {
-			p.cells(faint.of("    why      "), plain.of("%s Flip rate %.0f%%.", lead.Evidence, 100**lead.FlipRate))
-		}
-	case len(c.tests) == c.cluster.Count:
-		p.suspects(c.cluster.Suspects)
-	default:
-		p.suspects(lead.Suspects)
+	if p.suspects(suspectsOf(c)); (lead.Class == triage.Flaky || lead.Quarantined) && lead.FlipRate != nil {
+		p.cells(faint.of("    why      "), plain.of("%s Flip rate %.0f%%.", lead.Evidence, 100**lead.FlipRate))
 	}
 	most := shownMembers
 	if lead.Detail != "" {
@@ -212,11 +161,9 @@ func (p page) detail(f op.TestFailure) {
 // suspects prints the likeliest, and those that come close.
 func (p page) suspects(all []history.Suspect) {
 	word := "suspect"
-	for _, s := range all {
-		if s.Score >= 0.7*all[0].Score {
-			p.cells(faint.of("    %-9s", word), bold.of("%s", suspectName(s)), faint.of("  (%s)", s.Reason))
-			word = "or"
-		}
+	for _, s := range likeliest(all) {
+		p.cells(faint.of("    %-9s", word), bold.of("%s", suspectName(s)), faint.of("  (%s)", s.Reason))
+		word = "or"
 	}
 }
 
