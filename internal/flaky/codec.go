@@ -9,7 +9,7 @@ import (
 // size and little-endian.
 const (
 	version         = 1
-	observationSize = 5*8 + 7 + 3
+	observationSize = 5*8 + 7 + 4
 	headSize        = 3 + 8 + 4 + observationSize
 )
 
@@ -37,7 +37,7 @@ func (o *Observation) encode(out []byte) []byte {
 	if o.Dirty {
 		dirty = 1
 	}
-	return append(append(out, o.Commit[:]...), byte(o.Outcome), byte(o.Reach), dirty)
+	return append(append(out, o.Commit[:]...), byte(o.Outcome), byte(o.Reach), o.Retries, dirty)
 }
 
 // Decode reads a stored record.
@@ -64,6 +64,6 @@ func decodeObservation(data []byte) Observation {
 	word := func(i int) uint64 { return order.Uint64(data[8*i:]) }
 	return Observation{
 		At: int64(word(0)), Tree: int64(word(1)), Since: int64(word(2)), Branch: word(3), Kind: word(4),
-		Commit: [7]byte(data[40:]), Outcome: Outcome(data[47]), Reach: Reach(data[48]), Dirty: data[49] != 0,
+		Commit: [7]byte(data[40:]), Outcome: Outcome(data[47]), Reach: Reach(data[48]), Retries: data[49], Dirty: data[50] != 0,
 	}
 }

@@ -91,6 +91,8 @@ const (
 	// A test flips too much if it has this many episodes with one kind of error,
 	// not counting those that an edit began and an edit ended,
 	minUnexplained = 3
+	// or one more where nothing is known of the edits, unless it flips at this share of its results,
+	denseFlips = 0.25
 	// or this many in all, since a test that reaches everything always has an edit to blame.
 	minEpisodes = 5
 	// Regressions last, so they flip a test less often than chance would at the
@@ -128,16 +130,21 @@ func tooMany(line []Observation) []episode {
 	if len(all) < minUnexplained || float64(flips) < minShareOfChance*2*rate*(1-rate)*float64(len(line)-1) {
 		return nil
 	}
-	total, unexplained := map[uint64]int{}, map[uint64]int{}
+	total, unexplained, unknown := map[uint64]int{}, map[uint64]int{}, map[uint64]int{}
+	isDense := float64(flips) >= denseFlips*float64(len(line)-1)
 	for _, e := range all {
 		kind := line[e.first].Kind
-		if total[kind]++; e.onset != Touched || e.recovery != Touched {
+		switch total[kind]++; {
+		case e.onset == Touched && e.recovery == Touched:
+		case e.onset == Untouched || e.recovery == Untouched || isDense:
 			unexplained[kind]++
+		default:
+			unknown[kind]++
 		}
 	}
 	return slices.DeleteFunc(all, func(e episode) bool {
 		kind := line[e.first].Kind
-		return unexplained[kind] < minUnexplained && total[kind] < minEpisodes
+		return unexplained[kind] < minUnexplained && unexplained[kind]+unknown[kind] <= minUnexplained && total[kind] < minEpisodes
 	})
 }
 

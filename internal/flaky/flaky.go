@@ -5,6 +5,7 @@
 package flaky
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -44,6 +45,8 @@ type Observation struct {
 	Commit       [7]byte
 	Outcome      Outcome
 	Reach        Reach
+	// Retries counts the further attempts of a test that Failed.
+	Retries uint8
 	// Dirty is set if the files had edits that were not committed.
 	Dirty bool
 }
@@ -126,6 +129,10 @@ func (r *Record) Add(result Observation) (excused bool) {
 	}
 	known := r.Flag.Kinds
 	at := len(r.Before(result.At))
+	if at < len(r.Seen) && r.Flag.Evidence <= Recovered && r.Flag.Witness.At >= r.Seen[0].At {
+		// The flag rests on the order of the results, and this one fills a gap in it.
+		r.Flag, known = Flag{}, nil
+	}
 	r.Seen = slices.Insert(r.Seen, at, result)
 	if result.At >= r.Flag.At {
 		r.Flag.Quiet++
@@ -167,28 +174,23 @@ func (r *Record) IsWorthKeeping(now time.Time) bool {
 	return r.Flag.IsRaised(now) || slices.ContainsFunc(r.Seen, func(o Observation) bool { return o.Outcome != Passed })
 }
 
-// minStreak is the fewest failures in a row that can show a flaky test to be broken.
-const minStreak = 3
-
-// isStuck reports whether the latest results are a streak of failures that the
-// test's earlier rate gives less than one chance in a hundred.
+// isStuck reports whether the latest results are a streak of failed attempts that
+// the test's earlier rate makes unlikely. It takes less if an edit that the test
+// reaches came just before.
 func isStuck(seen []Observation) bool {
 	branch := seen[len(seen)-1].Branch
-	streak, runs, failures := 0, 2.0, 1.0
+	streak, runs, failures, edited := 0, 2.0, 1.0, false
 	for _, o := range slices.Backward(seen) {
 		switch {
 		case runs == 2 && o.Branch != branch:
-		case runs == 2 && o.failed():
-			streak++
+		case runs == 2 && o.Outcome != Passed:
+			streak, edited = streak+1+int(o.Retries), o.Reach == Touched
 		default:
 			if runs++; o.Outcome != Passed {
 				failures++
 			}
 		}
 	}
-	chance := 1.0
-	for range streak {
-		chance *= failures / runs
-	}
-	return streak >= minStreak && chance < 0.01
+	chance := math.Pow(failures/runs, float64(streak))
+	return streak >= 3 && chance < 0.01 || edited && streak >= 2 && chance < 0.05
 }

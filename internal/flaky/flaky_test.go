@@ -13,7 +13,7 @@ var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 // play adds results an hour apart, and returns whether the last was excused.
 //
-// A word is an outcome (P, F, R, or G for a failure of another kind) after how
+// A word is an outcome (P, F, R, G for another kind of failure, X for three failed attempts) after how
 // the tree differs from the one before: "=" not at all, "-" in nothing that the
 // test reaches, "+" in something that it does, "?" in an unknown way. It may end
 // in "d" for uncommitted edits, or in "b" for another branch.
@@ -35,6 +35,8 @@ func play(r *Record, story string) (excused bool) {
 		switch word[1] {
 		case 'F':
 			seen.Outcome, seen.Kind = Failed, 1
+		case 'X':
+			seen.Outcome, seen.Kind, seen.Retries = Failed, 1, 2
 		case 'G':
 			seen.Outcome, seen.Kind = Failed, 2
 		case 'R':
@@ -65,6 +67,8 @@ func TestEvidence(t *testing.T) {
 		"the same with no graph":                  {"?P ?F ?F ?P", NoEvidence},
 		"two with no graph":                       {"?P ?F ?P ?P ?F ?P", NoEvidence},
 		"three with no graph":                     {"?P ?F ?P ?P ?F ?P ?P ?F ?P", Flips},
+		"three far apart with no graph":           {strings.Repeat("?P ?P ?P ?P ?P ?P ?P ?P ?P ?F ", 3) + "?P", NoEvidence},
+		"four far apart with no graph":            {strings.Repeat("?P ?P ?P ?P ?P ?P ?P ?P ?P ?F ", 4) + "?P", Flips},
 		"three with different errors":             {"?P ?F ?P ?P ?G ?P ?P ?F ?P", NoEvidence},
 		"three that edits explain":                {"?P +F +P +F +P +F +P", NoEvidence},
 		"five that edits explain":                 {"?P" + strings.Repeat(" +F +P", 5), Flips},
@@ -98,10 +102,14 @@ func TestWhichFailuresAreExcused(t *testing.T) {
 		"?P -F -P +F":                 true,
 		"?P -F -P +G":                 false,
 		"?P =F =P =G":                 false,
-		sound + "=F =P +F =F":         true,
-		sound + "=F =P +F =F =F":      false,
+		sound + "=F =P -F =F":         true,
+		sound + "=F =P +F =F":         false,
+		sound + "=F =P +F":            true,
+		sound + "=F =P -X":            false,
+		sound + "-R -R -F":            false,
+		sound + "=F =P -F =F =F":      false,
 		"?P =F =P =F =P =F =P +F =F":  true,
-		sound + "=F =P +Fb +Fb +F =F": true,
+		sound + "=F =P +Fb +Fb -F =F": true,
 	} {
 		if got := play(new(Record), story); got != want {
 			t.Errorf("%s: excused %t, want %t", story, got, want)
@@ -134,6 +142,24 @@ func TestAnOlderResultTakesItsPlace(t *testing.T) {
 	play(&r, "?P +P +P")
 	if r.Add(Observation{At: start.Add(time.Minute).UnixMilli(), Tree: 1, Outcome: Failed}); r.Seen[1].Outcome != Failed || r.Flag.Quiet != 2 {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestFillingAGapCanLowerAFlag(t *testing.T) {
+	var r Record
+	for _, hour := range []int64{0, 1, 3, 4} {
+		seen := Observation{At: hour, Tree: hour + 1, Since: hour, Reach: Untouched}
+		if hour%2 == 1 {
+			seen.Outcome = Failed
+		}
+		r.Add(seen)
+	}
+	if r.Flag.Evidence != Recovered {
+		t.Fatalf("evidence %d", r.Flag.Evidence)
+	}
+	// The recovery then follows a tree that it was not compared with.
+	if r.Add(Observation{At: 3, Tree: 9, Outcome: Failed}); r.Flag.Evidence != NoEvidence {
+		t.Errorf("evidence %d", r.Flag.Evidence)
 	}
 }
 

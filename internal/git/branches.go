@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -118,14 +119,16 @@ func (r *Repo) MainRef(ctx context.Context) string {
 	return ""
 }
 
-// DefaultBranch returns the name of the default branch, or "".
+// DefaultBranch returns the name of the default branch. In a clone that does not
+// show it, that is the target of the pull request, or "".
 func (r *Repo) DefaultBranch(ctx context.Context, getenv func(string) string) string {
-	if ci := detectBuild(getenv); ci != nil && ci.defaultBranch != "" {
+	ci := cmp.Or(detectBuild(getenv), &build{})
+	if ci.defaultBranch != "" {
 		return ci.defaultBranch
 	}
-	all, err := r.branches(ctx)
-	if err != nil {
-		return ""
+	name := ""
+	if all, err := r.branches(ctx); err == nil {
+		name = r.defaultBranch(ctx, all)
 	}
-	return r.defaultBranch(ctx, all)
+	return cmp.Or(name, shortName(ci.target))
 }

@@ -12,6 +12,15 @@ func Version(ctx context.Context) (string, error) {
 	return strings.TrimSpace(out), err
 }
 
+// IsAncestor reports whether one commit is known to lead to another, or to be it.
+func (r *Repo) IsAncestor(ctx context.Context, earlier, later string) bool {
+	if checkRefs(earlier, later) != nil {
+		return false
+	}
+	_, err := r.run(ctx, "merge-base", "--is-ancestor", earlier, later)
+	return err == nil
+}
+
 // Tracks reports whether a path is in git's index.
 func (r *Repo) Tracks(ctx context.Context, path string) bool {
 	return r.ask(ctx, "--literal-pathspecs", "ls-files", "--", path) != ""

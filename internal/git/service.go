@@ -31,8 +31,13 @@ func DetectService(getenv func(string) string) (found Service) {
 		{"drone", "DRONE", "DRONE_SOURCE_BRANCH", "DRONE_COMMIT_SHA"},
 	} {
 		if first(row.marks) != "" {
-			return Service{row.name, strings.TrimPrefix(first(row.branch), localPrefix), first(row.commit)}
+			found = Service{row.name, shortName(first(row.branch)), first(row.commit)}
+			break
 		}
+	}
+	// A fork's branch may have the name of the one that it goes into.
+	if ci := detectBuild(getenv); ci != nil && ci.target != "" && shortName(ci.target) == found.Branch {
+		found.Branch = "fork:" + found.Branch
 	}
 	return found
 }

@@ -10,8 +10,9 @@ type Issue struct {
 	Number int64
 	Open   bool
 	Test
-	// Indexed is set if the index knew the test, so that its removal can be seen.
-	Indexed bool
+	// Anchor and Branch are as of its latest failure.
+	Anchor Anchor
+	Branch string
 	// Kind is the error, masked.
 	Kind            string
 	Count, Reopened int
@@ -25,6 +26,18 @@ type Issue struct {
 	// Fix is nil while it is open.
 	Fix *Fix
 }
+
+// An Anchor is how far a test was known in the project, and so whether its
+// removal can be seen.
+type Anchor int
+
+// The anchors. Their values are stored.
+const (
+	Adrift Anchor = iota
+	// InTree is for a test of which only the file is known.
+	InTree
+	InIndex
+)
 
 // A Sighting is when and where a test failed.
 type Sighting struct {
@@ -57,11 +70,11 @@ type FixedFile struct {
 	Removed int    `json:"removed"`
 }
 
-const issueColumns = `number, is_open, in_index, kind, failures, reopened, first_at, first_commit, last_at, last_commit, last_tree,
+const issueColumns = `number, is_open, anchor, branch, kind, failures, reopened, first_at, first_commit, last_at, last_commit, last_tree,
 	cluster, error, location, excerpt, suspects, fix`
 
 func (i *Issue) fields() []any {
-	return append(i.Test.fields(), &i.Number, &i.Open, &i.Indexed, &i.Kind, &i.Count, &i.Reopened, asTime(&i.First.At), &i.First.Commit,
+	return append(i.Test.fields(), &i.Number, &i.Open, &i.Anchor, &i.Branch, &i.Kind, &i.Count, &i.Reopened, asTime(&i.First.At), &i.First.Commit,
 		asTime(&i.Last.At), &i.Last.Commit, &i.LastTree, &i.Cluster, &i.Error, &i.Location, &i.Excerpt, asJSON(&i.Suspects), asJSON(&i.Fix))
 }
 
@@ -89,9 +102,9 @@ func (tx *Tx) SetIssues(ctx context.Context, issues []*Issue) error {
 	if err := tx.exec(ctx, "DELETE FROM issues WHERE project = ? AND number IN "+among(numbers), tx.project); err != nil {
 		return err
 	}
-	err := tx.insert(ctx, "INSERT INTO issues (project, test, "+issueColumns+")", rowOf(tx.project, 18), "", len(issues), func(args []any, at int) []any {
+	err := tx.insert(ctx, "INSERT INTO issues (project, test, "+issueColumns+")", rowOf(tx.project, 19), "", len(issues), func(args []any, at int) []any {
 		i := issues[at]
-		return append(args, int64(i.ID), i.Number, i.Open, i.Indexed, asText(i.Kind), i.Count, i.Reopened, i.First.At.UnixMilli(), asText(i.First.Commit),
+		return append(args, int64(i.ID), i.Number, i.Open, int(i.Anchor), asText(i.Branch), asText(i.Kind), i.Count, i.Reopened, i.First.At.UnixMilli(), asText(i.First.Commit),
 			i.Last.At.UnixMilli(), asText(i.Last.Commit), i.LastTree, i.Cluster, asText(i.Error), asText(i.Location), asText(i.Excerpt), toJSON(i.Suspects), toJSON(i.Fix))
 	})
 	if err != nil {

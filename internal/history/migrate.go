@@ -45,11 +45,12 @@ func (s *Store) migrate(ctx context.Context) error {
 		return err
 	}
 	return s.writeLocked(ctx, migrationLock, func(tx *Tx) error {
-		// Another process may have got here first.
-		version, err := check(&tx.Reader)
-		if err == nil && version == 0 {
-			err = tx.exec(ctx, "CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY, applied_at BIGINT NOT NULL)")
+		// Another process may have got here first. PostgreSQL could answer a mere
+		// question for the table from a cache that is older than the lock.
+		if err := tx.exec(ctx, "CREATE TABLE IF NOT EXISTS schema_versions (version BIGINT PRIMARY KEY, applied_at BIGINT NOT NULL)"); err != nil {
+			return err
 		}
+		version, err := check(&tx.Reader)
 		for ; err == nil && version < len(files); version++ {
 			script, _ := migrations.ReadFile("migrations/" + files[version].Name())
 			if err = tx.exec(ctx, strings.NewReplacer(s.dialect.types...).Replace(string(script))); err == nil {

@@ -87,7 +87,6 @@ func (tx *Tx) AddTests(ctx context.Context, tests []*Test) error {
 
 // A Result is how a test ended in a run.
 type Result struct {
-	Run      int64
 	Test     TestID
 	Status   report.Status
 	Duration time.Duration
@@ -106,9 +105,18 @@ const (
 	runsPerPage = 25
 )
 
+// An Outcome is a pass or a failure. A failure has the Class and Kind that it was stored with.
+type Outcome struct {
+	Test        TestID
+	Status      report.Status
+	Class, Kind string
+
+	run int64
+}
+
 // WalkBack calls visit for the passes and failures of some tests in the runs
 // that a filter picks, newest first. It leaves a test once visit returns false.
-func (r *Reader) WalkBack(ctx context.Context, filter RunFilter, tests []TestID, visit func(*Run, TestID, report.Status) bool) error {
+func (r *Reader) WalkBack(ctx context.Context, filter RunFilter, tests []TestID, visit func(*Run, Outcome) bool) error {
 	tests = slices.Clone(tests)
 	// Most walks end at the latest run.
 	for filter.Limit = 1; len(tests) > 0 && filter.Offset < maxRunsBack; filter.Offset, filter.Limit = filter.Offset+filter.Limit, min(4*filter.Limit, runsPerPage) {
@@ -116,16 +124,18 @@ func (r *Reader) WalkBack(ctx context.Context, filter RunFilter, tests []TestID,
 		if err != nil || len(runs) == 0 {
 			return err
 		}
-		results, err := list(ctx, r, func(x *Result) []any { return []any{&x.Run, &x.Test, &x.Status} },
-			"SELECT run, test, status FROM results WHERE run IN "+among(Seqs(runs))+" AND test IN "+among(tests)+" AND status <> ?", int(report.Skipped))
+		results, err := list(ctx, r, func(x *Outcome) []any { return []any{&x.run, &x.Test, &x.Status, &x.Class, &x.Kind} },
+			`SELECT x.run, x.test, x.status, COALESCE(f.class, ''), COALESCE(f.kind, '') FROM results x
+			LEFT JOIN failures f ON f.run = x.run AND f.test = x.test
+			WHERE x.run IN `+among(Seqs(runs))+" AND x.test IN "+among(tests)+" AND x.status <> ?", int(report.Skipped))
 		if err != nil {
 			return err
 		}
 		done := map[TestID]bool{}
 		for i := range runs {
 			for _, result := range results {
-				if result.Run == runs[i].Seq && !done[result.Test] {
-					done[result.Test] = !visit(&runs[i], result.Test, result.Status)
+				if result.run == runs[i].Seq && !done[result.Test] {
+					done[result.Test] = !visit(&runs[i], result)
 				}
 			}
 		}

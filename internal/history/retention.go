@@ -35,7 +35,7 @@ func (tx *Tx) Prune(ctx context.Context, keep Retention, now time.Time) error {
 		{"coverage WHERE run IN " + runs, nil},
 		{"runs WHERE seq IN " + runs, nil},
 		{"standings WHERE project = ? AND seen_at < ?", []any{p, cutoff}},
-		{"issues WHERE project = ? AND last_at < ? AND number < (SELECT MAX(number) FROM issues WHERE project = ?) AND NOT is_open", []any{p, cutoff, p}},
+		{"issues WHERE project = ? AND last_at < ? AND number < (SELECT MAX(number) FROM issues WHERE project = ?)", []any{p, cutoff, p}},
 		{"trees WHERE project = ? AND id NOT IN (SELECT tree FROM runs WHERE project = ?)", []any{p, p}},
 		{"edits WHERE project = ? AND tree NOT IN (SELECT id FROM trees WHERE project = ?)", []any{p, p}},
 		{"blobs WHERE project = ? AND id NOT IN (SELECT blob_id FROM edits WHERE project = ?)", []any{p, p}},

@@ -72,7 +72,7 @@ type RunFilter struct {
 	// ByHand includes single results.
 	ByHand bool
 	// These each leave out the runs that lack something.
-	WithTests, WithCoverage, Full, NoOutage bool
+	WithTests, WithCoverage, Full, Clean, NoOutage bool
 	// NotCoverageAlone leaves out the runs that have coverage and no tests.
 	NotCoverageAlone bool
 	Limit, Offset    int
@@ -96,6 +96,7 @@ func (r *Reader) Runs(ctx context.Context, filter RunFilter) ([]Run, error) {
 	and(filter.WithCoverage, "coverage <> ''")
 	and(filter.NotCoverageAlone, "(total > 0 OR coverage = '')")
 	and(filter.Full, "NOT is_partial")
+	and(filter.Clean, "NOT dirty")
 	and(filter.NoOutage, "NOT outage")
 	return list(ctx, r, (*Run).fields, query+" ORDER BY started_at DESC, seq DESC LIMIT ? OFFSET ?", append(args, max(1, filter.Limit), filter.Offset)...)
 }
@@ -107,6 +108,11 @@ func (r *Reader) Latest(ctx context.Context, filter RunFilter) (*Run, error) {
 		return nil, err
 	}
 	return &runs[0], err
+}
+
+// Newest returns the number of the last run that was stored, or 0.
+func (r *Reader) Newest(ctx context.Context) (int64, error) {
+	return one[int64](ctx, r, "SELECT COALESCE(MAX(seq), 0) FROM runs WHERE project = ?", r.project)
 }
 
 // EmptyRuns counts the runs since a time that had no test.

@@ -150,7 +150,7 @@ func millis(d time.Duration) float64 { return float64(d.Microseconds()) / 1e3 }
 // findings renders a recording. Mark, if it is set, may add to each failure.
 func (r *recorded) findings(mark func(*TestFailure, *triage.Failure)) *Findings {
 	f := &Findings{Green: r.Run.Green, Summary: RunSummary{r.Run.Summary, millis(r.Run.Duration)}, Failures: []TestFailure{}, Outage: r.Run.Outage}
-	if r.store != nil {
+	if r.stored {
 		f.RunID = &r.Run.ID
 	}
 	if r.Run.Coverage != "" {

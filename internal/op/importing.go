@@ -16,7 +16,7 @@ import (
 
 // ImportArgs is the arguments of import.
 type ImportArgs struct {
-	Reports []string `json:"reports" is:"required positional" help:"a test or coverage REPORT, in any format that winnow knows"`
+	Reports []string `json:"reports" is:"required positional usage" help:"a test or coverage REPORT, in any format that winnow knows"`
 	Commit  string   `json:"commit" help:"the SHA that was tested, if that is not the work tree"`
 	Branch  string   `json:"branch" help:"the NAME of the branch that was tested"`
 	At      string   `json:"at" help:"when the run started, as a TIME such as 2030-01-31T12:00:00Z (default now)"`
@@ -109,6 +109,7 @@ func (r *recording) moveTo(ctx context.Context, commit string) (err error) {
 			return err
 		}
 	}
+	w.Disk = w.State
 	w.State, w.OnDisk, r.dirty, r.run.Commit = state, state.Commit == r.head && !r.dirty, false, state.Commit
 	if state.Commit != r.head {
 		w.Base = nil

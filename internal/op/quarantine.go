@@ -65,7 +65,7 @@ func (p *project) saveQuarantine(list *quarantine.List, edit QuarantineEdit) (*Q
 
 // QuarantineAddArgs is the arguments of quarantine_add.
 type QuarantineAddArgs struct {
-	Test   string   `json:"test" is:"required positional" help:"the TEST, as FILE::NAME or a part that only one test has"`
+	Test   string   `json:"test" is:"required positional usage" help:"the TEST, as FILE::NAME or a part that only one test has"`
 	Reason string   `json:"reason" help:"a TEXT that says why, such as a ticket"`
 	Days   int      `json:"days" default:"14" help:"expire after N days"`
 	Until  string   `json:"until" help:"expire after this DATE instead, such as 2030-01-31"`
@@ -201,7 +201,7 @@ func onlyName(text string, names []string) (string, error) {
 
 // QuarantineRemoveArgs is the arguments of quarantine_remove.
 type QuarantineRemoveArgs struct {
-	Test string `json:"test" is:"required positional" help:"the TEST, as it is listed or a part that only one entry has"`
+	Test string `json:"test" is:"required positional usage" help:"the TEST, as it is listed or a part that only one entry has"`
 }
 
 func quarantineRemove(ctx context.Context, env *Env, args QuarantineRemoveArgs) (*QuarantineEdit, error) {
@@ -246,44 +246,4 @@ func quarantineList(ctx context.Context, env *Env, _ struct{}) ([]QuarantinedTes
 		rows[i] = newQuarantined(&list.Entries[i])
 	}
 	return rows, nil
-}
-
-// quarantined returns the failures that the quarantine covers, and warns of
-// those that it names and does not cover.
-func (p *project) quarantined(failures []*triage.Failure) map[*triage.Failure]bool {
-	if len(failures) == 0 {
-		return nil
-	}
-	list, err := quarantine.Load(p.committedDir(quarantine.FileName))
-	if err != nil {
-		p.Warn("no test is quarantined: " + err.Error())
-		return nil
-	}
-	covered := map[*triage.Failure]bool{}
-	for _, f := range failures {
-		why := ""
-		for _, entry := range list.Entries {
-			switch {
-			case f.IsProblem || f.Derived || !entry.Names(f.String()):
-			case entry.IsExpired(time.Now()):
-				why = "its quarantine ended on " + entry.Until.String() + "; fix it, or add it again"
-			case !slices.ContainsFunc(entry.Errors, func(kind string) bool { return kind == f.Kind || cluster.Kind(kind, "") == f.Kind }):
-				why = "its quarantine does not cover this new kind of error"
-			default:
-				covered[f] = true
-			}
-		}
-		if !covered[f] && why != "" {
-			p.Warn(f.String() + " failed, and " + why)
-		}
-	}
-	// A test that failed only through its subtests is covered if they all are.
-	for _, f := range failures {
-		if f.Derived && len(covered) > 0 {
-			covered[f] = !slices.ContainsFunc(failures, func(sub *triage.Failure) bool {
-				return !sub.Derived && !covered[sub] && strings.HasPrefix(sub.String(), f.String()+"/")
-			})
-		}
-	}
-	return covered
 }

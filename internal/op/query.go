@@ -138,7 +138,7 @@ func queryRuns(ctx context.Context, store *history.Store, args RunsArgs) ([]RunR
 
 // HistoryArgs is the arguments of query_history.
 type HistoryArgs struct {
-	Name  string `json:"name" is:"required positional" help:"a part of the test's NAME or file, in any case"`
+	Name  string `json:"name" is:"required positional usage" help:"a part of the test's NAME or file, in any case"`
 	Limit int    `json:"limit" default:"50" help:"list at most N results"`
 }
 

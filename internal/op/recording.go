@@ -42,6 +42,8 @@ type recording struct {
 	// compare is the baseline branch, if the user named one.
 	compare string
 	wait    time.Duration
+	// store is nil until it is opened.
+	store *history.Store
 }
 
 // recorded is what came of a recording.
@@ -49,8 +51,7 @@ type recorded struct {
 	*triage.Analysis
 	baseline   string
 	comparison *triage.Comparison
-	// store is nil if the run was not stored.
-	store *history.Store
+	stored     bool
 }
 
 // settingsOrNone returns the settings. A mistake in them must not keep a run
@@ -67,9 +68,18 @@ func (p *project) settingsOrNone() *config.Config {
 // keepAll stands in for a retention that could not be read.
 const keepAll = 1 << 30
 
-// record assesses a run and stores it. With an error, the result still has all
-// that could be found out.
+// record assesses a run and stores it.
 func (r *recording) record(ctx context.Context) (*recorded, error) {
+	result, err := r.assess(ctx)
+	if err == nil {
+		err = r.save(ctx, result)
+	}
+	return result, err
+}
+
+// assess finds what a run's failures mean. With an error, the result still has
+// all that could be found out without the history.
+func (r *recording) assess(ctx context.Context) (_ *recorded, err error) {
 	run, w, service := r.run, r.workspace, git.DetectService(r.Getenv)
 	run.ID, run.CI = uuid.NewString(), service.Name
 	run.Branch, run.Commit = cmp.Or(run.Branch, service.Branch, r.branch), cmp.Or(run.Commit, service.Commit, r.head)
@@ -80,26 +90,45 @@ func (r *recording) record(ctx context.Context) (*recorded, error) {
 		run.Duration = durationOf(r.report)
 	}
 	w.Rules = r.config.Rules
-	result := &recorded{Analysis: triage.Join(r.report, run, w, 0), baseline: cmp.Or(r.compare, r.defaultBranch, run.Branch)}
-	store, err := history.Open(ctx, r.storage, history.Options{Create: true, Wait: r.wait})
-	if err != nil {
-		return result, errors.Join(err, result.Assess(ctx, nil, result.baseline))
+	if r.store == nil {
+		if r.store, err = history.Open(ctx, r.storage, history.Options{Create: true, Wait: r.wait}); err != nil {
+			result := &recorded{Analysis: triage.Join(r.report, run, w, 0)}
+			return result, errors.Join(err, result.Assess(ctx, nil, ""))
+		}
+		r.stores = append(r.stores, r.store)
 	}
-	r.stores = append(r.stores, store)
-	if err = result.Assess(ctx, &store.Reader, result.baseline); err == nil && r.compare != "" {
-		if result.comparison, err = result.Compare(ctx, &store.Reader, r.compare); err == nil && result.comparison == nil {
+	result := &recorded{Analysis: triage.Join(r.report, run, w, r.store.Project()), baseline: r.baseline(ctx)}
+	return result, result.Assess(ctx, &r.store.Reader, result.baseline)
+}
+
+// baseline returns the branch to compare with, or "". It is never the run's own
+// for want of another, since a broken branch would then excuse itself.
+func (r *recording) baseline(ctx context.Context) string {
+	if name := cmp.Or(r.compare, r.defaultBranch); name != "" {
+		return name
+	}
+	for _, name := range []string{"main", "master"} {
+		if run, _ := r.store.Latest(ctx, history.RunFilter{Branch: &name}); run != nil {
+			return name
+		}
+	}
+	return ""
+}
+
+// save stores a run that has been assessed.
+func (r *recording) save(ctx context.Context, result *recorded) (err error) {
+	if r.compare != "" {
+		if result.comparison, err = result.Compare(ctx, &r.store.Reader, r.compare); err != nil {
+			return err
+		} else if result.comparison == nil {
 			r.Warn("no run of the branch " + r.compare + " is recorded, so there is nothing to compare with; run the tests there first")
 		}
 	}
-	if err != nil {
-		return result, err
-	}
 	var keep history.Retention
 	keep.Runs, keep.Days = r.config.Retention()
-	if err = result.Record(ctx, store, keep, time.Now()); err == nil {
-		result.store = store
-	}
-	return result, err
+	err = result.Record(ctx, r.store, keep, time.Now())
+	result.stored = err == nil
+	return err
 }
 
 // durationOf returns the report's own, or else the time in its tests.

@@ -85,14 +85,15 @@ func declare[A, R any](name, group, summary string, run func(context.Context, *E
 //	json     its name
 //	help     one line, whose last word in capitals stands for the value
 //	default  the value of an int that is not given
-//	is       any of "required", "positional", and "rest" for what follows "--"
+//	is       any of "required", "positional", "rest" for what follows "--", and
+//	         "usage" if leaving it out is a mistake in usage although it is positional
 //	flag     its name on the command line, if that is not its own with "-" for "_"
 //	short    its one-letter flag
 //	opposite the flag that makes a *bool false
 type Param struct {
-	Name, Flag, Help           string
-	Short, Opposite            string
-	Required, Positional, Rest bool
+	Name, Flag, Help                  string
+	Short, Opposite                   string
+	Required, Positional, Rest, Usage bool
 	// Value points at the field: a *string, *bool, **bool, *int or *[]string.
 	Value any
 }
@@ -120,6 +121,7 @@ func paramsOf(args reflect.Value) (params []Param) {
 			Name: field.Tag.Get("json"), Flag: field.Tag.Get("flag"), Help: field.Tag.Get("help"),
 			Short: field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"),
 			Required: strings.Contains(is, "required"), Positional: strings.Contains(is, "positional"), Rest: strings.Contains(is, "rest"),
+			Usage: strings.Contains(is, "usage"),
 			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(),
 		}
 		if param.Flag == "" {

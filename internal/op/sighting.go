@@ -38,7 +38,7 @@ func (p *project) lookAround(ctx context.Context, ix *index.Index) func() *sight
 	go func() { named <- p.repo.DefaultBranch(ctx, p.Getenv) }()
 	go func() {
 		defer close(done)
-		if _, err := guarded(func() (any, error) { return nil, s.look(ctx, p, ix) }); err != nil {
+		if _, err := guarded(func() (any, error) { return nil, s.look(ctx, p, ix) }); err != nil && ctx.Err() == nil {
 			p.Warn("cannot tie results to the code: " + err.Error())
 		}
 		s.defaultBranch = <-named
@@ -161,7 +161,10 @@ func (s *sighting) confirm(ctx context.Context, started time.Time, reports []str
 	s.leaveOut(reports, isWritten)
 	before := w.State
 	w.State = after
-	if s.leaveOut(reports, isWritten); before.Fingerprint() != after.Fingerprint() {
+	s.leaveOut(reports, isWritten)
+	// A file that was written again may have been something else in between, as with a stash.
+	rewritten := slices.ContainsFunc(after.Edits, func(edit git.Edit) bool { return edit.Modified.After(started) && edit.Modified.Before(time.Now()) })
+	if rewritten || before.Fingerprint() != after.Fingerprint() {
 		w.State, w.OnDisk, s.dirty = nil, false, true
 	}
 }

@@ -58,7 +58,7 @@ func invalid(format string, args ...any) *Status {
 // in the usage of its flags.
 func missing(param Param) *Status {
 	status := invalid("%s is required, and must not be empty", param.Name)
-	status.Missing, status.Usage = param.Name, !param.Positional
+	status.Missing, status.Usage = param.Name, param.Usage || !param.Positional
 	return status
 }
 

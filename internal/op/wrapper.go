@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"time"
 
 	"winnow/internal/collect"
@@ -116,7 +115,9 @@ const maxContextFiles = 50
 
 func (p *project) runRecorded(ctx context.Context, l launch, args WrapperArgs) *TestRun {
 	started := time.Now()
-	seen := p.lookAround(ctx, l.ix)
+	looking, stopLooking := context.WithCancel(ctx)
+	defer stopLooking()
+	seen := p.lookAround(looking, l.ix)
 	session := collect.New(l.commands, collect.Options{RunOptions: l.options, Project: p.dir, Patterns: l.config.ReportPatterns, Reports: args.Reports})
 	defer session.Close()
 	outcome := session.Run(ctx)
@@ -124,71 +125,91 @@ func (p *project) runRecorded(ctx context.Context, l launch, args WrapperArgs) *
 		p.Note(fmt.Sprintf("retrying %s (%d of %d)", Plural(outcome.Report.Summary().Failed, "failed test"), attempt, args.Retry))
 		outcome = session.Retry(ctx)
 	}
-	run := &TestRun{Status: StatusOK, ExitCode: outcome.ExitCode, Interrupted: outcome.Interrupted, Commands: l.commands, Findings: noFindings(outcome.ExitCode)}
-	r := &recording{
-		project: p, config: l.config, report: outcome.Report, compare: args.Compare, wait: briefWait,
-		run: history.Run{Source: history.Wrapped, Partial: l.partial || outcome.Filtered, Started: started, Duration: time.Since(started)},
-	}
 	if outcome.Interrupted {
-		run.Summary = RunSummary{outcome.Report.Summary(), millis(r.run.Duration)}
-		return run
+		stopLooking()
 	}
-	r.sighting = seen()
-	if _, err := guarded(func() (any, error) {
-		r.confirm(ctx, started, outcome.Files)
-		return nil, r.explain(ctx, run, args)
-	}); err != nil {
+	w := &wrapped{
+		recording: &recording{
+			project: p, sighting: seen(), config: l.config, report: outcome.Report, compare: args.Compare, wait: briefWait,
+			run: history.Run{Source: history.Wrapped, Partial: l.partial || outcome.Filtered, Started: started},
+		},
+		args: args, session: session, outcome: outcome,
+	}
+	run := &TestRun{Status: StatusOK, Commands: l.commands, Findings: noFindings(outcome.ExitCode)}
+	if _, err := guarded(func() (any, error) { return nil, w.explain(ctx, run) }); err != nil {
 		p.Warn("the run is not recorded: " + err.Error())
+	}
+	switch run.ExitCode, run.Interrupted = outcome.ExitCode, outcome.Interrupted; {
+	case run.Interrupted:
+		run.Green, run.Summary = false, RunSummary{outcome.Report.Summary(), millis(time.Since(started))}
+	case run.Excused != "":
+		run.ExitCode = 0
+	case args.FailOn != "" && w.hasUnexcused(run.Findings):
+		run.ExitCode = cmp.Or(run.ExitCode, 1)
 	}
 	if args.ShowErrors && !run.Green {
 		run.ContextFiles = session.NewFiles(maxContextFiles)
 	}
-	p.decide(ctx, run, session, args)
 	return run
 }
 
+// wrapped is commands that have run.
+type wrapped struct {
+	*recording
+	args    WrapperArgs
+	session *collect.Session
+	outcome *collect.Outcome
+	// covered holds the failures that are in quarantine.
+	covered map[*triage.Failure]bool
+}
+
 // explain records a run, and fills in what that shows.
-func (r *recording) explain(ctx context.Context, run *TestRun, args WrapperArgs) error {
-	result, err := r.record(ctx)
-	covered := r.quarantined(result.Failures)
-	run.Findings, run.Comparison = result.findings(func(row *TestFailure, f *triage.Failure) {
-		if row.Quarantined = covered[f]; args.ShowErrors {
-			row.Detail = f.Case.Detail
+func (w *wrapped) explain(ctx context.Context, run *TestRun) error {
+	if w.outcome.Interrupted {
+		return nil
+	}
+	result, notes, err := w.look(ctx)
+	if f := w.findings(result); w.outcome.ExitCode != 0 && len(f.Failures) > 0 && !w.hasUnexcused(f) {
+		// Making sure may run more tests, whose results belong to this run.
+		before := w.outcome.Finished
+		if run.Excused = w.excuse(ctx, f); w.outcome.Interrupted {
+			return nil
+		} else if !w.outcome.Finished.Equal(before) {
+			result, notes, err = w.look(ctx)
 		}
-	}), result.comparison
+	}
+	for _, note := range notes {
+		w.Warn(note)
+	}
+	if err == nil {
+		err = w.save(ctx, result)
+	}
+	run.Findings, run.Comparison = w.findings(result), result.comparison
 	run.Intelligence = &Intelligence{FlakyTests: []FlakyTest{}, FailureClusters: run.Clusters, Durations: durationsOf(result.Timings(), gafferSlowest)}
 	if err != nil {
 		return err
 	}
 	// The run is stored, whatever happens to these.
-	run.Health, _ = triage.ReadHealth(ctx, &result.store.Reader, time.Now())
-	if flagged, err := flakyTests(ctx, result.store); err == nil {
+	run.Health, _ = triage.ReadHealth(ctx, &w.store.Reader, time.Now())
+	if flagged, err := flakyTests(ctx, w.store); err == nil {
 		run.Intelligence.FlakyTests = flagged
 	}
 	return nil
 }
 
-// decide sets the exit code. It is 0 for a failed command only if each failure is
-// excused and those failures are all that went wrong.
-func (p *project) decide(ctx context.Context, run *TestRun, session *collect.Session, args WrapperArgs) {
-	counts := func(f TestFailure) bool {
-		return !f.Quarantined && (args.FailOn == "" || f.Class == triage.New || f.Class == triage.Unknown)
-	}
-	switch {
-	case len(run.Problems) > 0 || slices.ContainsFunc(run.Failures, counts):
-		if args.FailOn != "" {
-			run.ExitCode = cmp.Or(run.ExitCode, 1)
+// look assesses the results so far. It also returns what to say of the quarantine.
+func (w *wrapped) look(ctx context.Context) (result *recorded, notes []string, err error) {
+	w.run.Duration = w.outcome.Finished.Sub(w.run.Started)
+	w.confirm(ctx, w.run.Started, w.outcome.Files)
+	result, err = w.assess(ctx)
+	w.covered, notes = w.quarantined(result.Failures)
+	return result, notes, err
+}
+
+func (w *wrapped) findings(result *recorded) *Findings {
+	return result.findings(func(row *TestFailure, f *triage.Failure) {
+		if row.Quarantined = w.covered[f]; w.args.ShowErrors {
+			row.Detail = f.Case.Detail
 		}
-	case run.ExitCode == 0 || len(run.Failures) == 0:
-	case run.Summary.Failed > len(run.Failures):
-		p.Warn("the output does not name every failed test, so none is excused")
-	case len(run.Unfinished) > 0:
-		p.Warn("a failure kept other tests from running, so none is excused")
-	case !session.PassesWithoutFailures(ctx):
-		p.Warn("every failed test is excused, but the command does not pass without them")
-	case slices.ContainsFunc(run.Failures, func(f TestFailure) bool { return !f.Quarantined }):
-		run.ExitCode, run.Excused = 0, "no failure is new"
-	default:
-		run.ExitCode, run.Excused = 0, "every failure is quarantined"
-	}
+	})
 }

@@ -125,8 +125,11 @@ func (s *Selection) seedCallers(helper link.Key, dir, source string) {
 // apart from the code among fixtures.
 func (s *Selection) holder(file string) string {
 	for dir := range lang.Upward(path.Dir(file)) {
-		files, _ := s.ix.Tree().List(dir)
-		if !lang.InFixtureFolder(dir+"/") && slices.ContainsFunc(files, func(name string) bool { return languages.IsSource(name) && name != "__init__.py" }) {
+		if _, ok := s.hasCode[dir]; !ok {
+			files, _ := s.ix.Tree().List(dir)
+			s.hasCode[dir] = !lang.InFixtureFolder(dir+"/") && slices.ContainsFunc(files, func(name string) bool { return languages.IsSource(name) && name != "__init__.py" })
+		}
+		if s.hasCode[dir] {
 			return dir
 		}
 	}
@@ -168,33 +171,23 @@ const (
 	maxSiblingSize = 1 << 20
 )
 
+// A sibling is a data file that may include another.
+type sibling struct{ path, content string }
+
 // includers returns the data files near a changed one that mention it, at any
 // distance, as a template does the one it extends.
 func (s *Selection) includers(file string) (found []string) {
-	holder := s.holder(file)
-	top, _, nested := strings.Cut(strings.TrimPrefix(file, holder+"/"), "/")
-	var siblings []string
-	if nested {
-		siblings = slices.Collect(s.ix.Tree().Under(path.Join(holder, top)))
-	} else {
-		files, _ := s.ix.Tree().List(holder)
-		for _, name := range files {
-			siblings = append(siblings, path.Join(holder, name))
-		}
+	dir := path.Dir(file)
+	if _, ok := s.siblings[dir]; !ok {
+		s.siblings[dir] = s.readSiblings(file)
 	}
-	siblings = slices.DeleteFunc(siblings, func(other string) bool { return other == file || languages.IsSource(other) || isInert(other) })
-	// In a large folder, only the closest are read.
-	if len(siblings) > maxSiblings {
-		siblings = slices.DeleteFunc(siblings, func(other string) bool { return path.Dir(other) != path.Dir(file) })
-	}
-	siblings = slices.DeleteFunc(siblings[:min(len(siblings), maxSiblings)], func(other string) bool { return s.ix.Size(other) > maxSiblingSize })
+	siblings := slices.DeleteFunc(slices.Clone(s.siblings[dir]), func(other sibling) bool { return other.path == file })
 	for queue := []string{file}; len(queue) > 0; queue = queue[1:] {
 		name := path.Base(queue[0])
-		siblings = slices.DeleteFunc(siblings, func(other string) bool {
-			content, _ := s.ix.Tree().Read(other)
-			mentions := mentionsFile(content, name, path.Ext(other) == path.Ext(name))
+		siblings = slices.DeleteFunc(siblings, func(other sibling) bool {
+			mentions := mentionsFile(other.content, name, path.Ext(other.path) == path.Ext(name))
 			if mentions {
-				found, queue = append(found, other), append(queue, other)
+				found, queue = append(found, other.path), append(queue, other.path)
 			}
 			return mentions
 		})
@@ -202,11 +195,38 @@ func (s *Selection) includers(file string) (found []string) {
 	return found
 }
 
+// readSiblings returns the data files near a file, which are the same for all of its folder.
+func (s *Selection) readSiblings(file string) (siblings []sibling) {
+	holder := s.holder(file)
+	top, _, nested := strings.Cut(strings.TrimPrefix(file, holder+"/"), "/")
+	var paths []string
+	if nested {
+		paths = slices.Collect(s.ix.Tree().Under(path.Join(holder, top)))
+	} else {
+		files, _ := s.ix.Tree().List(holder)
+		for _, name := range files {
+			paths = append(paths, path.Join(holder, name))
+		}
+	}
+	paths = slices.DeleteFunc(paths, func(other string) bool { return languages.IsSource(other) || isInert(other) })
+	// In a large folder, only the closest are read.
+	if len(paths) > maxSiblings {
+		paths = slices.DeleteFunc(paths, func(other string) bool { return path.Dir(other) != path.Dir(file) })
+	}
+	for _, other := range paths[:min(len(paths), maxSiblings)] {
+		if s.ix.Size(other) <= maxSiblingSize {
+			content, _ := s.ix.Tree().Read(other)
+			siblings = append(siblings, sibling{other, content})
+		}
+	}
+	return siblings
+}
+
 // mentionsFile reports whether text has a file's name. A file of the same kind
 // may leave out the extension.
 func mentionsFile(text, name string, sameKind bool) bool {
 	stem := strings.TrimPrefix(strings.TrimSuffix(name, path.Ext(name)), "_")
-	return strings.Contains(text, name) || sameKind && (strings.Contains(text, stem+`"`) || strings.Contains(text, stem+`'`) || strings.Contains(text, "> "+stem))
+	return strings.Contains(text, name) || sameKind && strings.Contains(text, stem) && (strings.Contains(text, stem+`"`) || strings.Contains(text, stem+`'`) || strings.Contains(text, "> "+stem))
 }
 
 var (

@@ -88,7 +88,15 @@ func (s *Selection) remembered(memory Memory) (tests []*Test) {
 		}
 		return tests
 	}
-	return s.Under(memory.File)
+	if path.Base(memory.File) != "conftest.py" {
+		return s.Under(memory.File)
+	}
+	for i := range s.Tests {
+		if test := &s.Tests[i]; lang.Within(test.File, path.Dir(memory.File)) && strings.HasSuffix(test.File, ".py") {
+			tests = append(tests, test)
+		}
+	}
+	return tests
 }
 
 // Under returns the tests of a file, or of the files directly in a folder.

@@ -124,6 +124,9 @@ type Selection struct {
 	untested index.Set
 	// seededUses holds what seedCallers has done.
 	seededUses map[helperUse]bool
+	// These remember, by folder, what the many files of one change would each ask.
+	siblings map[string][]sibling
+	hasCode  map[string]bool
 }
 
 func newSelection(ix *index.Index, opts Options) *Selection {
@@ -163,6 +166,7 @@ func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
 	s := newSelection(ix, opts)
 	diff := ix.Compare(slices.DeleteFunc(slices.Clone(changes), func(change index.Changed) bool { return opts.ignores(change.Path) }))
 	s.diff, s.Changes = diff, diff.Files
+	s.siblings, s.hasCode = map[string][]sibling{}, map[string]bool{}
 	s.named, s.guessed = newWalk(ix.Graph, diff.NewUses), newWalk(ix.Graph, diff.NewUses)
 	s.seedChanges()
 	var named, guessed []*Test

@@ -52,7 +52,7 @@ func (c *change) selection(a *Analysis) *selection.Selection {
 }
 
 // reach says whether the change could have altered a test's outcome.
-func (c *change) reach(a *Analysis, r *result) flaky.Reach {
+func (c *change) reach(ctx context.Context, a *Analysis, r *result) flaky.Reach {
 	switch {
 	case c == nil:
 		return flaky.Unknown
@@ -62,10 +62,27 @@ func (c *change) reach(a *Analysis, r *result) flaky.Reach {
 		return flaky.Unknown
 	}
 	switch test := c.selection(a).Find(r.node.File, r.node.Name); {
-	case !test.Selected:
+	case !test.Selected && a.hasItsGraph(ctx, r):
 		return flaky.Untouched
 	case test.Strategy == selection.SymbolGraph, test.Strategy == selection.ChangedTest, test.Strategy == selection.DataFile:
 		return flaky.Touched
 	}
 	return flaky.Unknown
+}
+
+// hasItsGraph reports whether the index shows what a test reached when it ran.
+// For an earlier commit it does only if none of that has changed since.
+func (a *Analysis) hasItsGraph(ctx context.Context, r *result) bool {
+	if a.OnDisk || a.Disk == nil {
+		return a.OnDisk
+	}
+	if a.drift == nil {
+		deltas, err := a.Repo.Between(ctx, a.State, a.Disk)
+		if err != nil {
+			a.Disk = nil
+			return false
+		}
+		a.drift = &change{from: a.State, deltas: deltas}
+	}
+	return !a.drift.selection(a).Find(r.node.File, r.node.Name).Selected
 }

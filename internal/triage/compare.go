@@ -63,7 +63,9 @@ func (a *Analysis) Compare(ctx context.Context, past *history.Reader, branch str
 		}
 	}
 	for _, f := range a.Failures {
-		if f.Class == PreExisting || f.Class == Flaky && failedThere[f.ID] {
+		if f.IsProblem {
+			continue
+		} else if f.Class == PreExisting || f.Class == Flaky && failedThere[f.ID] {
 			c.PreExisting = append(c.PreExisting, f.Case.FullName())
 		} else {
 			c.NewFailures = append(c.NewFailures, f.Case.FullName())

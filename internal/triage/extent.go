@@ -1,6 +1,7 @@
 package triage
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -50,42 +51,72 @@ func (e *extent) wholly(file string) bool {
 	return slices.ContainsFunc(e.whole, func(s scope) bool { return e.holds(s, e.inTree(file), e.Report.Framework) })
 }
 
-// isGone reports whether an issue's test has been removed or renamed.
-func (e *extent) isGone(issue *history.Issue) bool { return issue.Indexed && e.lacks(&issue.Test) }
-
-// lacks reports whether the tested files are known not to have a test.
-func (w *Workspace) lacks(test *history.Test) bool {
-	file := w.inTree(test.File)
-	switch {
-	case !w.OnDisk || w.Index == nil || w.Index.IsBroken(file):
+// isGone reports whether an issue's test has been removed or renamed, and is not
+// just missing from another branch.
+func (e *extent) isGone(ctx context.Context, issue *history.Issue) bool {
+	if !e.lacks(&issue.Test, issue.Anchor) {
 		return false
-	case test.Name == "":
-		return len(w.tests().Under(file)) == 0
 	}
-	return w.node(file, test.Name) == nil
+	if issue.Branch == e.Run.Branch && issue.Branch != "" || issue.Last.Commit == e.Run.Commit {
+		return true
+	}
+	leads, known := e.ancestors[issue.Last.Commit]
+	if !known {
+		leads = e.Repo.IsAncestor(ctx, issue.Last.Commit, e.State.Commit)
+		e.ancestors[issue.Last.Commit] = leads
+	}
+	return leads
+}
+
+// anchor says how far a failure's test is known in the project.
+func (a *Analysis) anchor(f *Failure) history.Anchor {
+	switch {
+	case f.node != nil:
+		return history.InIndex
+	case a.Index != nil && a.has(a.inTree(f.File)):
+		return history.InTree
+	}
+	return history.Adrift
+}
+
+func (w *Workspace) has(path string) bool {
+	return path == "." || path != "" && (w.Index.Tree().IsFile(path) || w.Index.Tree().IsDir(path))
+}
+
+// lacks reports whether the tested files are known not to have a test that the project had.
+func (w *Workspace) lacks(test *history.Test, was history.Anchor) bool {
+	file := w.inTree(test.File)
+	if !w.OnDisk || w.Index == nil || was == history.Adrift {
+		return false
+	}
+	return !w.has(file) || was == history.InIndex && w.node(file, test.Name) == nil && !w.Index.IsBroken(file)
 }
 
 // closes reports whether the run shows that an issue is over. A run of some tests
 // says nothing about the others.
-func (e *extent) closes(issue *history.Issue) bool {
-	r := e.byID[issue.ID]
+func (e *extent) closes(ctx context.Context, issue *history.Issue) bool {
+	r, file := e.byID[issue.ID], e.inTree(issue.File)
 	switch {
 	case e.Run.Started.Before(issue.Last.At), r != nil && r.Status == report.Failed:
 		return false
-	case r != nil && r.Status == report.Passed, e.isGone(issue):
+	case r != nil && r.Status == report.Passed, e.isGone(ctx, issue):
 		return true
 	case issue.Name == "" && issue.File != "" && (e.places[issue.File] || e.wholly(issue.File)):
 		return true
 	case issue.Name == "":
 		// Where no tests are known, any run that gets as far as its tests will do.
-		return !issue.Indexed && len(e.Report.Problems) == 0 && e.Run.Total+len(e.whole) > 0 && e.Run.Source != history.ByHand
-	case !e.wholly(issue.File):
-		return false
+		hasTests := e.Index != nil && len(e.tests().Under(file)) > 0
+		return !hasTests && len(e.Report.Problems) == 0 && e.Run.Total+len(e.whole) > 0 && e.Run.Source != history.ByHand
 	}
-	// It was skipped, or its parameters are others now. A test that is in the
-	// index and did not run at all was left out, as by a build tag.
-	node := e.node(e.inTree(issue.File), issue.Name)
-	return node == nil || e.nodes[[2]string{node.File, node.Name}]
+	// Its function may have run with other parameters, or skipped it.
+	node := e.node(file, issue.Name)
+	ran := node != nil && e.nodes[[2]string{node.File, node.Name}]
+	if e.wholly(issue.File) {
+		// If passes are named, a test of the index that has none was left out, as by a build tag.
+		return ran || node == nil || !e.namesPasses
+	}
+	// A report does not say what it covers, so that takes a full run of other code.
+	return ran && r == nil && issue.Variant == "" && e.Run.Source == history.Imported && !e.Run.Partial && e.Run.Tree != issue.LastTree
 }
 
 // isPartial reports whether a run had tests from under half of the files that

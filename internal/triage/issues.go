@@ -23,11 +23,12 @@ func (a *Analysis) readIssues(ctx context.Context, past *history.Reader) error {
 	ran := a.whatRan()
 	for i := range issues {
 		issue := &issues[i]
-		// A quiet runner names no passes, so those that it must have had are added.
-		if a.byID[issue.ID] == nil && issue.Name != "" && !ran.namesPasses && ran.wholly(issue.File) && !ran.isGone(issue) {
+		// A quiet runner names no passes. If it skipped nothing, it must have had this one.
+		if unnamed := a.Report.Unnamed; unnamed.Passed > 0 && unnamed.Skipped == 0 &&
+			a.byID[issue.ID] == nil && issue.Name != "" && ran.wholly(issue.File) && !a.lacks(&issue.Test, issue.Anchor) {
 			a.add(&result{Test: issue.Test, node: a.node(a.inTree(issue.File), issue.Name)}, &report.Case{Label: issue.Label})
 		}
-		if _, done := a.fixes[issue.LastTree]; !done && ran.closes(issue) {
+		if _, done := a.fixes[issue.LastTree]; !done && ran.closes(ctx, issue) {
 			a.fixes[issue.LastTree] = a.fix(ctx, past, issue.LastTree)
 		}
 	}
@@ -47,12 +48,13 @@ func (a *Analysis) updateIssues(ctx context.Context, tx *history.Tx) (failing in
 	}
 	issues, last := map[key]*history.Issue{}, int64(0)
 	var seen []*history.Issue
+	counted := map[*history.Issue]bool{}
 	a.Opened, a.Reopened, a.Closed = nil, nil, nil
 	ran := a.whatRan()
 	for i := range stored {
 		issue := &stored[i]
 		issues[key{issue.ID, issue.Kind}], last = issue, max(last, issue.Number)
-		if issue.Open && ran.closes(issue) {
+		if issue.Open && ran.closes(ctx, issue) {
 			a.close(issue)
 		}
 	}
@@ -69,7 +71,11 @@ func (a *Analysis) updateIssues(ctx context.Context, tx *history.Tx) (failing in
 		case !issue.Open:
 			issue.Reopened++
 			a.Reopened = append(a.Reopened, issue)
+		case counted[issue]:
+			f.Issue = issue.Number
+			continue
 		}
+		counted[issue] = true
 		a.see(issue, f)
 		seen = append(seen, issue)
 	}
@@ -84,7 +90,7 @@ func (a *Analysis) updateIssues(ctx context.Context, tx *history.Tx) (failing in
 
 func (a *Analysis) raisesIssue(f *Failure) bool {
 	switch {
-	case f.Derived, f != f.failure:
+	case f.Derived:
 		return false
 	case f.IsProblem:
 		// A command that is no test runner has only its exit code to tell of.
@@ -113,7 +119,7 @@ func (a *Analysis) see(issue *history.Issue, f *Failure) {
 		return
 	}
 	issue.Last, issue.LastTree = history.Sighting{At: a.Run.Started, Commit: a.Run.Commit}, a.Run.Tree
-	issue.Indexed = a.Index != nil && len(a.nodes(f)) > 0
+	issue.Branch, issue.Anchor = a.Run.Branch, a.anchor(f)
 	issue.Cluster, issue.Error, issue.Location = f.Cluster.ID, f.Headline, f.Location()
 	issue.Excerpt = report.Cap(cmp.Or(f.Case.Detail, f.Case.Message), maxExcerpt)
 }

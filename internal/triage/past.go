@@ -33,17 +33,7 @@ func (a *Analysis) lookBack(ctx context.Context, past *history.Reader) error {
 	if err := a.readIssues(ctx, past); err != nil {
 		return err
 	}
-	known, err := past.Known(ctx, ids(a.results))
-	if err != nil {
-		return err
-	}
-	for _, r := range a.results {
-		_, r.stored = slices.BinarySearch(known, r.ID)
-	}
-	if err := a.readRecords(ctx, past); err != nil {
-		return err
-	}
-	if err := a.startRecords(ctx, past); err != nil {
+	if err := a.readTests(ctx, past); err != nil {
 		return err
 	}
 	for _, r := range a.results {
@@ -52,6 +42,28 @@ func (a *Analysis) lookBack(ctx context.Context, past *history.Reader) error {
 		}
 	}
 	return nil
+}
+
+// readTests reads what is stored of each test, unless no run has been stored
+// since it last did.
+func (a *Analysis) readTests(ctx context.Context, past *history.Reader) error {
+	newest, err := past.Newest(ctx)
+	if err != nil || newest == a.newest && newest > 0 {
+		return err
+	}
+	known, err := past.Known(ctx, ids(a.results))
+	if err != nil {
+		return err
+	}
+	a.newest = newest
+	for _, r := range a.results {
+		_, r.stored = slices.BinarySearch(known, r.ID)
+		r.earlier = nil
+	}
+	if err := a.readRecords(ctx, past); err != nil {
+		return err
+	}
+	return a.startRecords(ctx, past)
 }
 
 // readRecords reads the records of the tests that have failed lately.
@@ -82,17 +94,13 @@ func (a *Analysis) startRecords(ctx context.Context, past *history.Reader) error
 			}
 		}
 	}
-	// An outage needs only the last pass, for its suspects.
-	wanted := flaky.RateWindow - 1
-	if a.Run.Outage {
-		wanted = 1
-	}
-	err := past.WalkBack(ctx, history.RunFilter{ByHand: true, NoOutage: true}, tests, func(run *history.Run, test history.TestID, status report.Status) bool {
-		record := a.byID[test].earlier
-		if status == report.Passed {
+	err := past.WalkBack(ctx, history.RunFilter{ByHand: true, NoOutage: true}, tests, func(run *history.Run, outcome history.Outcome) bool {
+		// A failure that no record has was part of an outage.
+		record := a.byID[outcome.Test].earlier
+		if outcome.Status == report.Passed {
 			record.Seen = append(record.Seen, observe(run))
 		}
-		return status == report.Passed && len(record.Seen) < wanted
+		return len(record.Seen) == 0 || len(record.Seen) < flaky.RateWindow-1 && !a.byID[outcome.Test].inOutage
 	})
 	for _, test := range tests {
 		slices.Reverse(a.byID[test].earlier.Seen)
@@ -104,13 +112,13 @@ func (a *Analysis) observeResult(ctx context.Context, past *history.Reader, r *r
 	r.seen = observe(&a.Run)
 	if r.failure != nil {
 		if r.seen.Outcome, r.seen.Kind = flaky.Retried, xxh3.HashString(r.failure.Kind); r.Status == report.Failed {
-			r.seen.Outcome = flaky.Failed
+			r.seen.Outcome, r.seen.Retries = flaky.Failed, uint8(min(r.failure.Case.Retries, 255))
 		}
 	}
 	// Only a change of outcome needs explaining.
-	if before := r.earlier.Before(r.seen.At); len(before) > 0 && !a.Run.Outage {
+	if before := r.earlier.Before(r.seen.At); len(before) > 0 && !r.inOutage {
 		if last := before[len(before)-1]; (last.Outcome == flaky.Failed) != (r.Status == report.Failed) && last.Tree != a.Run.Tree {
-			r.seen.Since, r.seen.Reach = last.Tree, a.since(ctx, past, last.Tree).reach(a, r)
+			r.seen.Since, r.seen.Reach = last.Tree, a.since(ctx, past, last.Tree).reach(ctx, a, r)
 		}
 	}
 	if a.judge(r) {
@@ -121,61 +129,5 @@ func (a *Analysis) observeResult(ctx context.Context, past *history.Reader, r *r
 // judge adds a result to its test's record, and reports whether it is a flake.
 func (a *Analysis) judge(r *result) bool {
 	r.Record = &flaky.Record{Seen: slices.Clone(r.earlier.Seen), Flag: r.earlier.Flag}
-	return !a.Run.Outage && (r.Record.Add(r.seen) || r.seen.Outcome == flaky.Retried)
-}
-
-// classify compares the failures that are no flakes with their tests' latest
-// results on a branch.
-func (a *Analysis) classify(ctx context.Context, past *history.Reader, branch string) error {
-	var tests []history.TestID
-	for _, r := range a.results {
-		if r.Status == report.Failed && r.Class != Flaky && r.stored {
-			tests = append(tests, r.ID)
-		}
-	}
-	if len(a.Failures) == 0 {
-		return nil
-	}
-	// In an outage a test fails whether or not it is sound.
-	filter := history.RunFilter{Branch: &branch, Until: a.Run.Started, ByHand: true, NoOutage: true}
-	full := filter
-	full.Full, full.WithTests, full.Limit = true, true, flaky.RateWindow
-	runs, err := past.Runs(ctx, full)
-	if err != nil {
-		return err
-	}
-	// A failure with uncommitted edits is most likely their doing, and must not
-	// excuse itself when it is run again. It counts only if nothing better is known.
-	hasClean := slices.ContainsFunc(runs, func(run history.Run) bool { return !run.Dirty })
-	err = past.WalkBack(ctx, filter, tests, func(run *history.Run, test history.TestID, status report.Status) bool {
-		if a.byID[test].Class = PreExisting; status == report.Passed || run.Dirty && hasClean {
-			a.byID[test].Class = New
-		}
-		return status == report.Failed && run.Dirty
-	})
-	for _, f := range a.Failures {
-		if f.Class == Unknown && len(runs) > 0 || f.Class != Flaky && a.isNewKindOfError(f, branch) {
-			f.Class = New
-		}
-	}
-	return err
-}
-
-// isNewKindOfError reports whether a flaky test failed otherwise than it last
-// did on a branch. A flake there is no precedent for another error.
-func (a *Analysis) isNewKindOfError(f *Failure, branch string) bool {
-	if f.earlier == nil || !f.earlier.Flag.IsRaised(a.Run.Started) {
-		return false
-	}
-	there := xxh3.HashString(branch)
-	last := -1
-	for i, o := range f.earlier.Seen {
-		if o.Branch == there && !o.Dirty {
-			last = i
-		}
-	}
-	if last < 0 {
-		return !slices.Contains(f.earlier.Flag.Kinds, f.seen.Kind)
-	}
-	return f.earlier.Seen[last].Kind != f.seen.Kind
+	return !r.inOutage && (r.Record.Add(r.seen) || r.seen.Outcome == flaky.Retried)
 }

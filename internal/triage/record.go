@@ -16,7 +16,7 @@ import (
 func (a *Analysis) Record(ctx context.Context, store *history.Store, keep history.Retention, now time.Time) error {
 	err := store.Write(ctx, func(tx *history.Tx) error {
 		// Another run may have been stored since Assess read the records.
-		if err := a.readRecords(ctx, &tx.Reader); err != nil {
+		if err := a.readTests(ctx, &tx.Reader); err != nil {
 			return err
 		}
 		if err := a.writeTests(ctx, tx); err != nil {
@@ -60,7 +60,7 @@ func (a *Analysis) writeStandings(ctx context.Context, tx *history.Tx) error {
 	var keep []history.Standing
 	var remove []history.TestID
 	for _, r := range a.results {
-		if r.earlier == nil || a.Run.Outage {
+		if r.earlier == nil || r.inOutage {
 			continue
 		}
 		if r.Record == nil {
@@ -82,7 +82,7 @@ func (a *Analysis) writeStandings(ctx context.Context, tx *history.Tx) error {
 		return err
 	}
 	for _, s := range unseen {
-		if a.byID[s.ID] == nil && languages.IsSource(s.File) && a.lacks(&s.Test) {
+		if a.byID[s.ID] == nil && languages.IsSource(s.File) && a.lacks(&s.Test, history.InIndex) {
 			remove = append(remove, s.ID)
 		}
 	}
@@ -104,7 +104,7 @@ func (a *Analysis) writeRun(ctx context.Context, tx *history.Tx) error {
 		}
 		if f := r.failure; f != nil {
 			failure := history.Failure{
-				Test: r.Test, Retries: f.Case.Retries, Class: string(r.Class), Kind: f.Kind, Message: f.Message(), Detail: report.Cap(f.Case.Detail, maxDetail),
+				Test: r.Test, Retries: f.Case.Retries, Class: string(f.Class), Kind: f.Kind, Message: f.Message(), Detail: report.Cap(f.Case.Detail, maxDetail),
 			}
 			if f.Cluster != nil {
 				failure.Cluster = f.Cluster.ID

@@ -26,7 +26,10 @@ func TestStores(t *testing.T) {
 		for i, test := range []struct {
 			name string
 			run  func(*testing.T, *recorder)
-		}{{"answers", testAnswers}, {"issues", testIssues}, {"retention", testRetention}, {"writers", testWriters}, {"failed write", testFailedWrite}} {
+		}{
+			{"answers", testAnswers}, {"issues", testIssues}, {"retention", testRetention}, {"writers", testWriters},
+			{"failed write", testFailedWrite}, {"classes", testClasses}, {"overlap", testOverlap},
+		} {
 			t.Run(test.name, func(t *testing.T) {
 				r := &recorder{T: t, open: opener(t, int64(i+1)), clock: time.Now().Add(-time.Hour).Truncate(time.Second).UTC(), keep: history.Retention{Runs: 100, Days: 90}}
 				r.Store = must(r.open())
@@ -45,6 +48,19 @@ func TestStores(t *testing.T) {
 	})
 	t.Run("PostgreSQL", func(t *testing.T) {
 		url := testtools.Postgres(t)
+		var group errgroup.Group
+		for range 8 {
+			group.Go(func() error {
+				store, err := history.New(t.Context(), must(sql.Open("pgx", url)), history.PostgreSQL, 0)
+				if err != nil {
+					return err
+				}
+				return store.Close()
+			})
+		}
+		if err := group.Wait(); err != nil {
+			t.Fatal("migrating at once:", err)
+		}
 		suite(t, func(t *testing.T, project int64) func() (*history.Store, error) {
 			return func() (*history.Store, error) {
 				return history.New(t.Context(), must(sql.Open("pgx", url)), history.PostgreSQL, project)
@@ -168,14 +184,14 @@ func testRetention(t *testing.T, r *recorder) {
 	commits := func() []string {
 		return each(must(r.Runs(t.Context(), history.RunFilter{Limit: 99})), func(run history.Run) string { return run.Commit })
 	}
-	oldest := r.record("c1", reportOf("a", "down"))
+	oldest := r.record("c1", reportOf("a", "down", "z", "down"))
 	for _, commit := range []string{"c2", "c3", "c4"} {
 		r.record(commit, reportOf("b", ""))
 	}
 	equal(t, "old runs", commits(), []string{"c4", "c3", "c2"})
 	equal(t, "a pruned run's tree", must(r.Tree(t.Context(), oldest.Run.Tree)), nil)
 	equal(t, "its results", len(must(r.Timings(t.Context(), []int64{oldest.Run.Seq}))), 0)
-	equal(t, "its open issue", len(must(r.Issues(t.Context(), false))), 1)
+	equal(t, "its issue", each(must(r.Issues(t.Context(), false)), func(i history.Issue) string { return i.Name }), []string{"K::z"})
 	r.clock = r.clock.AddDate(0, 0, 20)
 	for _, commit := range []string{"c5", "c6", "c7", "c8"} {
 		r.record(commit, reportOf("b", ""))
@@ -204,6 +220,44 @@ func testWriters(t *testing.T, r *recorder) {
 	equal(t, "totals", must(r.Totals(t.Context())), history.Totals{Runs: writers, Failed: 2 * writers})
 	equal(t, "issues", len(issues), writers+1)
 	equal(t, "the shared one's count", slices.Max(each(issues, func(i history.Issue) int { return i.Count })), writers)
+}
+
+func testClasses(t *testing.T, r *recorder) {
+	classes := func(pairs ...string) []Class {
+		a := must(r.assess(r.Store, "", r.clock.Add(time.Second), "branch", reportOf(pairs...)))
+		return each(a.Failures, func(f *Failure) Class { return f.Class })
+	}
+	const late, key = "TimeoutError: late", "KeyError: 'k'"
+	r.record("c1", reportOf("broken", "", "flake", ""))
+	r.record("c2", reportOf("broken", late, "flake", ""))
+	r.record("c2", reportOf("broken", late, "flake", late))
+	equal(t, "the same errors", classes("broken", late, "flake", late), []Class{PreExisting, Flaky})
+	equal(t, "other errors", classes("broken", key, "flake", key), []Class{New, New})
+	equal(t, "a name with two errors", classes("flake", late, "flake", "ValueError: v"), []Class{Flaky, New})
+	equal(t, "the same in the other order", classes("flake", "ValueError: v", "flake", late), []Class{New, Flaky})
+	for range 3 {
+		r.record("c2", reportOf("flake", late))
+	}
+	equal(t, "a flake that stays is no precedent", classes("flake", late), []Class{New})
+
+	// A service that is down takes many tests with it, but not all.
+	var up, down []string
+	for i := range 60 {
+		up, down = append(up, fmt.Sprint("t", i), ""), append(down, fmt.Sprint("t", i), []string{"", "", "refused"}[i%3])
+	}
+	for _, pairs := range [][]string{up, down, up} {
+		r.record("c3", reportOf(pairs...))
+	}
+	equal(t, "flaky after a partial outage", len(must(r.Flaky(t.Context(), time.Now()))), 1)
+}
+
+func testOverlap(t *testing.T, r *recorder) {
+	failing := must(r.assess(r.Store, "failing", r.clock, "c1", reportOf("a", "down")))
+	r.record("c1", reportOf("a", ""))
+	if err := failing.Record(t.Context(), r.Store, r.keep, time.Now()); err != nil {
+		t.Fatal(err)
+	}
+	equal(t, "flaky", len(must(r.Flaky(t.Context(), time.Now()))), 1)
 }
 
 func testFailedWrite(t *testing.T, r *recorder) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strings"
@@ -37,11 +36,13 @@ func (a *Analysis) findSuspects(ctx context.Context, past *history.Reader) {
 		if c == nil && !asked && a.Base != nil {
 			base, asked = a.changeFrom(ctx, a.Base()), true
 		}
-		if c = cmp.Or(c, base); c != nil && len(c.deltas) > 0 && f.Class != Flaky {
+		if c = cmp.Or(c, base); c != nil && len(c.deltas) > 0 && f.result.Class != Flaky {
 			groups[c] = append(groups[c], f)
 		}
 	}
 	for c, failures := range groups {
+		// The order of a report must not decide a close call.
+		slices.SortStableFunc(failures, func(a, b *Failure) int { return byID(a.result, b.result) })
 		since := "since it last passed"
 		if c == base {
 			since = fmt.Sprintf("since %.7s", c.from.Commit)
@@ -76,12 +77,12 @@ func (a *Analysis) nodes(f *Failure) (nodes []index.ID) {
 }
 
 func (a *Analysis) blame(c *change, failures []*Failure, since string) {
-	failed, ran := map[index.ID]bool{}, map[index.ID]bool{}
+	ran := map[index.ID]bool{}
 	nodes := make([][]index.ID, len(failures))
 	for i, f := range failures {
 		nodes[i] = a.nodes(f)
 		for _, id := range nodes[i] {
-			failed[id], ran[id] = true, true
+			ran[id] = true
 		}
 	}
 	for _, r := range a.results {
@@ -89,66 +90,24 @@ func (a *Analysis) blame(c *change, failures []*Failure, since string) {
 			ran[r.node.ID] = true
 		}
 	}
-	for _, cause := range c.selection(a).Causes(slices.Concat(nodes...)) {
-		// The Ochiai coefficient: 1 if the tests that reach it are those that failed.
-		var both, reaching float64
-		for id := range cause.Tests {
-			if ran[id] {
-				if reaching++; failed[id] {
-					both++
-				}
-			}
-		}
-		fit := both / math.Sqrt(max(1, reaching*float64(len(failed))))
-		for i, f := range failures {
-			if at := slices.IndexFunc(nodes[i], func(id index.ID) bool { return cause.Tests[id] != nil }); at >= 0 {
-				f.Suspects = append(f.Suspects, a.suspect(f, &cause, cause.Tests[nodes[i][at]], fit, since))
-			}
-		}
+	var causes []selection.Cause
+	if failed := slices.Concat(nodes...); len(failed) > 0 {
+		causes = c.selection(a).Causes(failed)
 	}
-	for _, f := range failures {
-		if len(f.Suspects) == 0 && f.node == nil {
+	for i, leads := range a.leads(causes, failures, nodes, ran) {
+		f := failures[i]
+		for _, l := range leads {
+			cause, verb := &causes[l.cause], "changed "
+			if a.State.Edit(cause.File) != nil {
+				verb = "edited "
+			}
+			f.Suspects = append(f.Suspects, history.Suspect{File: a.shown(cause.File), Unit: cause.Symbol, Line: cause.Line, Score: l.weight, Reason: verb + since + ", and " + l.how})
+		}
+		if len(leads) == 0 && f.node == nil {
 			f.Suspects = a.inStack(c, f, since)
 		}
 		f.Suspects = best(f.Suspects)
 	}
-}
-
-// suspect scores a cause for one failure. The weights only rank suspects; they
-// are not measured.
-func (a *Analysis) suspect(f *Failure, cause *selection.Cause, test *selection.Test, fit float64, since string) history.Suspect {
-	score, reason := 0.45*fit+0.2/float64(max(1, test.Hops)), "the test reaches it"
-	isItself := test.Strategy == selection.ChangedTest
-	switch depth := a.depthInStack(f, cause); {
-	case isItself:
-		reason = "it is the test itself"
-	case depth == 0:
-		score, reason = score+0.3, "the error arose in it"
-	case depth > 0:
-		score, reason = score+0.15, "it is in the stack trace"
-	case test.ViaLoad:
-		score, reason = score*0.7, "the test's file loads it"
-	case test.Strategy == selection.Widened, test.Strategy == selection.Dynamic:
-		score, reason = score*0.4, "it may affect the test"
-	case test.Hops == 1 && cause.Symbol != "":
-		reason = "the test uses it"
-	}
-	verb := "changed "
-	if a.State.Edit(cause.File) != nil {
-		score, verb = score+0.05, "edited "
-	}
-	return history.Suspect{File: a.shown(cause.File), Unit: cause.Symbol, Line: cause.Line, Score: math.Round(100*score) / 100, Reason: verb + since + ", and " + reason}
-}
-
-// depthInStack returns how many of the project's frames lie inside the cause's, or -1.
-func (a *Analysis) depthInStack(f *Failure, cause *selection.Cause) int {
-	file := a.shown(cause.File)
-	return slices.IndexFunc(f.Frames, func(frame cluster.Frame) bool {
-		if frame.File != file || cause.Line == 0 {
-			return frame.File == file && cause.Symbol == ""
-		}
-		return cause.Line <= frame.Line && frame.Line <= cause.EndLine
-	})
 }
 
 // inStack names the changed files for a failure that the graph knows nothing of:
@@ -172,46 +131,9 @@ func best(suspects []history.Suspect) (kept []history.Suspect) {
 	})
 	for _, s := range suspects {
 		if len(kept) < maxSuspects && !slices.ContainsFunc(kept, func(k history.Suspect) bool { return k.File == s.File && (k.Unit == s.Unit || s.Unit == "") }) {
+			s.Score = max(0.01, Round(s.Score))
 			kept = append(kept, s)
 		}
 	}
 	return kept
-}
-
-// group puts the failures in clusters, each with the suspects that its members agree on.
-func (a *Analysis) group(failures []cluster.Failure, options cluster.Options) {
-	for i, f := range a.Failures {
-		if len(f.Suspects) > 0 {
-			failures[i].Suspect = f.Suspects[0].File + ":" + f.Suspects[0].Unit
-		}
-	}
-	for _, found := range cluster.Group(failures, options) {
-		c := &Cluster{Cluster: history.Cluster{ID: found.ID, Pattern: found.Pattern, Location: location(found.Frame), Similarity: found.Similarity}}
-		var suspects []history.Suspect
-		at := map[[2]string]int{}
-		for _, member := range found.Members {
-			f := a.Failures[member]
-			f.Cluster, c.Members = c, append(c.Members, f)
-			for _, s := range f.Suspects {
-				key, share := [2]string{s.File, s.Unit}, s.Score/float64(len(found.Members))
-				if _, ok := at[key]; !ok {
-					s.Score = 0
-					at[key], suspects = len(suspects), append(suspects, s)
-				}
-				suspects[at[key]].Score += share
-			}
-		}
-		for i := range suspects {
-			suspects[i].Score = math.Round(100*suspects[i].Score) / 100
-		}
-		c.Suspects = best(suspects)
-		a.Clusters = append(a.Clusters, c)
-	}
-}
-
-func location(frame cluster.Frame) string {
-	if frame.File == "" || frame.Line == 0 {
-		return frame.File
-	}
-	return fmt.Sprintf("%s:%d", frame.File, frame.Line)
 }

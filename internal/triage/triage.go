@@ -40,6 +40,7 @@ type Failure struct {
 	// Case stands in for a failure outside any test, and IsProblem is then set.
 	Case      *report.Case
 	IsProblem bool
+	Class     Class
 	// Derived is set for a test that failed only because its subtests did.
 	Derived bool
 	// Kind is the error, masked, and Headline the same as it stands.
@@ -58,16 +59,21 @@ type result struct {
 	history.Test
 	Status   report.Status
 	Duration time.Duration
-	Class    Class
+	// Class is that of its first failure, by the history alone.
+	Class Class
 	// Record is nil unless the test has failed lately. It includes this result.
 	Record *flaky.Record
 
-	// first is the first of its cases, and failure the first of them that failed.
+	// first is the first of its cases, and failure the one that stands for those that failed.
 	first   *report.Case
 	failure *Failure
 	node    *selection.Test
 	// stored is set if the history has the test.
 	stored bool
+	// inOutage is set if the result is left out of the test's record.
+	inOutage bool
+	// weakPrecedent is set if it is known to have failed on the baseline only with uncommitted edits.
+	weakPrecedent bool
 	// earlier is its record without this result, and seen this result.
 	earlier *flaky.Record
 	seen    flaky.Observation
@@ -98,6 +104,12 @@ type Analysis struct {
 	changes map[int64]*change
 	// fixes holds what changed since each tree on which an issue last failed.
 	fixes map[int64]*history.Fix
+	// drift is the change from the tested files to those on disk, once it is needed.
+	drift *change
+	// ancestors says of commits whether they lead to the run's.
+	ancestors map[string]bool
+	// newest is the number of the last run that was stored when Assess looked.
+	newest int64
 }
 
 // Join takes in a report of a project. Of run it needs all that a report does not say.
@@ -105,6 +117,7 @@ func Join(rep *report.Report, run history.Run, w *Workspace, project int64) *Ana
 	a := &Analysis{
 		Run: run, Report: rep, Workspace: w,
 		byID: make(map[history.TestID]*result, len(rep.Cases)), changes: map[int64]*change{}, fixes: map[int64]*history.Fix{},
+		ancestors: map[string]bool{},
 	}
 	j := &joiner{Workspace: w, places: map[[2]string]place{}}
 	all := make([]result, len(rep.Cases))
@@ -129,7 +142,7 @@ func Join(rep *report.Report, run history.Run, w *Workspace, project int64) *Ana
 	}
 	a.Run.Summary, a.Run.Green, a.Run.Framework = rep.Summary(), rep.IsGreen(), cmp.Or(rep.Framework, "unknown")
 	a.Run.Partial = a.Run.Partial || a.isPartial()
-	a.Run.Outage = isOutage(&a.Run)
+	a.markOutage()
 	return a
 }
 
@@ -149,7 +162,8 @@ func (a *Analysis) add(r *result, c *report.Case) {
 			result: r, Case: c, IsProblem: r.Name == "",
 			Kind: cmp.Or(cluster.Kind(c.Message, c.Detail), NoMessage), Headline: cmp.Or(cluster.Headline(c.Message, c.Detail), NoMessage),
 		}
-		if r.failure == nil || c.Status == report.Failed && r.Status != report.Failed {
+		// Which of several failures stands for the test must not depend on their order.
+		if r.failure == nil || c.Status == report.Failed && (r.Status != report.Failed || failure.Kind < r.failure.Kind) {
 			r.failure, r.Class = failure, Unknown
 		}
 		if c.IsFlaky() {
@@ -190,23 +204,7 @@ func (a *Analysis) markDerived() {
 	}
 }
 
-// A run is an outage if this share of its tests failed, and enough of them. It
-// takes more in a selection, where one regression can fail nearly every test.
-const (
-	outageShare        = 0.8
-	minOutage          = 5
-	minOutageOfPartial = 20
-)
-
-func isOutage(run *history.Run) bool {
-	least := minOutage
-	if run.Partial {
-		least = minOutageOfPartial
-	}
-	return run.Failed >= least && float64(run.Failed) >= outageShare*float64(run.Failed+run.Passed)
-}
-
-// Assess classifies the failures against a branch, finds their suspects and
+// Assess classifies the failures against a branch, which may be empty, finds their suspects and
 // groups them. Past may be nil. After an error, it has done what it can without
 // the history.
 func (a *Analysis) Assess(ctx context.Context, past *history.Reader, baseline string) (err error) {
@@ -228,6 +226,7 @@ func (a *Analysis) Assess(ctx context.Context, past *history.Reader, baseline st
 		past = nil
 	}
 	a.findSuspects(ctx, past)
+	a.settleClasses()
 	a.group(failures, options)
 	return err
 }

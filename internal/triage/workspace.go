@@ -28,8 +28,9 @@ type Workspace struct {
 	// Index is the graph of the files on disk.
 	Index *index.Index
 	// State is the files that were tested. OnDisk is set if those are the files of Index.
-	State  *git.State
-	OnDisk bool
+	// If they are not, Disk is the state of those, or nil.
+	State, Disk *git.State
+	OnDisk      bool
 	// Base returns the state to look for suspects from, for a test that has never
 	// passed. It may be nil, or return nil.
 	Base func() *git.State
