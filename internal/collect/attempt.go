@@ -43,6 +43,8 @@ type launch struct {
 	began  time.Time
 	code   int
 	output []byte
+	// unseen is set if the output went straight to a terminal.
+	unseen bool
 	// planned is set if hooks were told to leave tests out.
 	planned bool
 	// runs come from the hooks in this process and those under it.
@@ -56,17 +58,20 @@ func (a *attempt) Starting(cmd *exec.Cmd) func(int) {
 	// The names of runs repeat from one launch to the next.
 	prefix := fmt.Sprintf("%d/", len(a.launches))
 	a.launches = append(a.launches, l)
+	mayMiss := false
 	if a.hooks != nil {
 		plans := a.waiting[0].plans(prefix, a.purpose)
 		l.planned = len(plans) > 0
 		a.hooks.writePlans(plans)
-		a.hooks.inject(cmd)
+		mayMiss = a.hooks.inject(cmd)
 		l.began = a.hooks.nextTick()
 	}
 	if a.began.IsZero() {
 		a.began = l.began
 	}
-	finish := teeOutput(cmd, false)
+	onTerminal := isTerminal(cmd.Stdout)
+	l.unseen = onTerminal && !mayMiss
+	finish := teeOutput(cmd, onTerminal && mayMiss)
 	return func(code int) {
 		l.code, l.output = code, finish()
 		if a.hooks != nil {
@@ -85,8 +90,15 @@ func (a *attempt) Finished(code int, err error) {
 	}
 	hooked := slices.ContainsFunc(runs, (*run).hasFailed)
 	files := a.readReports(j, launches, runs)
-	if other := otherResults(launches, files); other != nil {
+	other := otherResults(launches, files)
+	if other != nil {
 		runs = append(runs, other)
+	}
+	if len(runs) == 0 && err == nil && a.purpose == first && slices.ContainsFunc(launches, (*launch).hidTests) {
+		a.opts.Warn("got no test results from " + j.name() + "; pipe the output, as with `| cat`, or write a report and name it with --report")
+	}
+	if j.doubt = "no failed test explains the exit code"; code != 0 && !hooked && other != nil && other.hasFailed() {
+		j.doubt = launches[len(launches)-1].doubt(code, &other.Report)
 	}
 	if code != 0 {
 		j.problems = append(j.problems, explain(j, code, err, launches, runs)...)
@@ -99,6 +111,18 @@ func (a *attempt) Finished(code int, err error) {
 	j.hooked = hooked
 	j.alone = !slices.ContainsFunc(launches, func(l *launch) bool { return l.code != 0 && !l.ranOnlyTests() })
 	j.add(runs, code, a.purpose)
+}
+
+func (l *launch) line() string { return runner.Shell([]runner.Command{{Argv: l.argv}}) }
+
+// hidTests reports whether the results of tests may have gone only to a terminal.
+func (l *launch) hidTests() bool {
+	return l.unseen && !isSignal(l.code) && !isShimmed(l.argv[0]) && console.IsTestCommand(l.line()) && !console.IsWrapped(l.line())
+}
+
+func (l *launch) doubt(code int, results *report.Report) string {
+	scripts := func(dir string) map[string]string { return runner.Scripts(l.dir, dir) }
+	return console.Failed{Line: l.line(), Code: code, Output: l.output, Report: results, Scripts: scripts}.Doubt()
 }
 
 // ranOnlyTests reports whether the process was a runner, and ran to its end.
@@ -115,7 +139,7 @@ func otherResults(launches []*launch, files *reportFiles) *run {
 			if len(l.runs) > 0 || l.planned || len(l.output) == 0 {
 				continue
 			}
-			if printed := console.Read(bytes.NewReader(l.output), runner.Shell([]runner.Command{{Argv: l.argv}})); printed != nil {
+			if printed := console.Read(bytes.NewReader(l.output), l.line()); printed != nil {
 				reports = append(reports, printed)
 			}
 		}

@@ -113,6 +113,6 @@ func (p *plan) excuses(r *report.Report) bool {
 		return false
 	}
 	return !slices.ContainsFunc(r.Cases, func(c report.Case) bool {
-		return c.Status == report.Failed && !slices.Contains(p.Excused[testOf(&c).group], c.Name)
+		return c.Status == report.Failed && !slices.Contains(p.Excused[testOf(&c).group], console.CargoName(&c))
 	})
 }

@@ -109,16 +109,25 @@ func (s *Session) Retry(ctx context.Context) *Outcome {
 // PassesWithoutFailures reports whether the commands would have succeeded but
 // for the tests that failed. If it has to run them to find out, it adds the
 // results to the last Outcome, whose exit code changes only on an interrupt.
+// Unless interrupted, it warns of the reason for a no.
 func (s *Session) PassesWithoutFailures(ctx context.Context) bool {
-	if s.last.Interrupted || len(s.last.Report.Problems) > 0 {
+	refuse := func(why string) bool {
+		if !s.last.Interrupted {
+			s.opts.Warn("no failure is excused: " + why)
+		}
 		return false
+	}
+	if s.last.Interrupted || len(s.last.Report.Problems) > 0 {
+		return refuse("something failed outside the tests")
 	}
 	doubtful := slices.DeleteFunc(s.failedJobs(), (*job).isExplained)
 	if len(doubtful) == 0 {
 		return true
 	}
-	if slices.ContainsFunc(doubtful, func(j *job) bool { return !j.hooked }) {
-		return false
+	for _, j := range doubtful {
+		if !j.hooked {
+			return refuse(j.doubt + "; run the tests alone, and to their end")
+		}
 	}
 	s.opts.Warn("the failed tests may have kept other tests or steps from running, so those run now")
 	code, failed := s.last.ExitCode, s.last.Report.Summary().Failed
@@ -128,7 +137,13 @@ func (s *Session) PassesWithoutFailures(ctx context.Context) bool {
 	if !s.last.Interrupted {
 		s.last.ExitCode = code
 	}
-	return passed && len(s.last.Report.Problems) == 0 && s.last.Report.Summary().Failed == failed
+	switch {
+	case s.last.Report.Summary().Failed != failed:
+		return refuse("other tests fail as well")
+	case !passed || len(s.last.Report.Problems) > 0:
+		return refuse("the command fails even without the failed tests")
+	}
+	return true
 }
 
 // NewFiles returns up to limit other files that the run wrote, such as

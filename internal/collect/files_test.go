@@ -96,6 +96,19 @@ func TestRetryWithReportFiles(t *testing.T) {
 	p.run("sh", "-c", "test -e once || { touch once; sh put fail junit.xml 1; }").retry().want(1, "-adds")
 }
 
+func TestExcuseWithoutAHook(t *testing.T) {
+	p := reportProject(t).withPython()
+	p.write("test_a.py", "import unittest\nclass T(unittest.TestCase):\n    def test_a(self): self.fail()\n    def test_b(self): self.fail()\n")
+	p.write("Makefile", "test:\n\tsh put fail junit.xml 1\n\tcc absent.c\n")
+	p.write("quick", "python -E -m pytest -qx\n")
+	p.run("python", "-m", "unittest").wantExcused(true).wantWarning("")
+	p.run("python", "-m", "unittest", "-f").wantExcused(false).wantWarning("-f may have stopped unittest early")
+	p.run("sh", "-c", "./absent 2>/dev/null; sh quick").wantExcused(false).wantWarning("stopping after 1 failures")
+	p.run("make", "-k").wantExcused(false).wantWarning("make may have other steps")
+	p.run("sh", "-c", "cp fail junit.xml; exit 2").wantExcused(false).wantWarning("exit code 2")
+	p.run("sh", "-c", "cp fail junit.xml; exit 1").wantExcused(true).wantWarning("")
+}
+
 func TestOutputIsTheLastResort(t *testing.T) {
 	p := newProject(t, map[string]string{"test_a.py": pyFlaky})
 	r := p.run(testtools.Python(t), "-E", "-m", "pytest").wantProblems()

@@ -62,16 +62,21 @@ func (e *environment) clean(dir string) {
 	e.set(sessionVar, "")
 }
 
-// inject makes the runners that a command starts load their hooks.
-func (h *hooks) inject(cmd *exec.Cmd) {
+// inject makes the runners that a command starts load their hooks. It reports
+// whether there is a sign that one may not.
+func (h *hooks) inject(cmd *exec.Cmd) (mayMiss bool) {
 	env := environment(cmd.Env)
 	if outer := env.get(sessionVar); outer != "" {
 		env.clean(outer)
 	}
 	env.set(sessionVar, h.dir)
-	scripts := ""
+	scripts, direct := "", true
 	if !isShimmed(cmd.Path) {
-		scripts = scriptsOf(cmd)
+		alone := runner.IsOnlyRunner(cmd.Dir, cmd.Args)
+		scripts = scriptsOf(cmd, alone)
+		direct = alone && !slices.ContainsFunc(cmd.Args, func(arg string) bool {
+			return slices.Contains([]string{"npm", "pnpm", "yarn"}, filepath.Base(arg))
+		})
 	}
 
 	switch given := env.get("PYTHONPATH"); {
@@ -86,22 +91,33 @@ func (h *hooks) inject(cmd *exec.Cmd) {
 		env.set("PYTHONPATH", h.path("python"))
 	}
 
+	flag := `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(h.loader) + `"`
 	if given := env.get("NODE_OPTIONS"); given != "" || !hasDefault(scripts, "NODE_OPTIONS") {
-		flag := `--require "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(h.loader) + `"`
 		env.set("NODE_OPTIONS", strings.TrimPrefix(given+" "+flag, " "))
 	}
 
-	if !strings.Contains(h.dir, listSeparator) && h.writeShims(cmd, env.get("PATH")) {
+	pythonCarrier.restoreInArgs(cmd, h.path("python"))
+	nodeCarrier.restoreInArgs(cmd, flag)
+	if !direct {
+		h.writeStandIns(&pythonCarrier, h.path("python"), scripts, cmd.Dir, &env)
+		h.writeStandIns(&nodeCarrier, flag, scripts, cmd.Dir, &env)
+	}
+	if h.writeShims(cmd, env.get("PATH")) {
 		env.set("PATH", h.path(shimsDir)+listSeparator+env.get("PATH"))
 	}
 	cmd.Env = env
+	return !direct && mayEscapeStandIns(scripts)
 }
 
-// scriptsOf returns the text that most likely decides what a command does.
-func scriptsOf(cmd *exec.Cmd) string {
+// scriptsOf returns the text that most likely decides what a command does. It is
+// alone if it runs just a runner.
+func scriptsOf(cmd *exec.Cmd, alone bool) string {
 	files := []string{"package.json"}
-	if !runner.IsOnlyRunner(cmd.Dir, cmd.Args) {
+	if !alone {
 		files = slices.Concat(files, []string{"GNUmakefile", "Makefile", "makefile", "justfile"}, cmd.Args[:min(len(cmd.Args), 4)])
+		if at := slices.Index(cmd.Args, "-C"); at > 0 && at+1 < len(cmd.Args) {
+			files = append(files, filepath.Join(cmd.Args[at+1], "Makefile"))
+		}
 	}
 	text := strings.Join(cmd.Args, " ")
 	read := func(file string) {
@@ -115,6 +131,13 @@ func scriptsOf(cmd *exec.Cmd) string {
 	}
 	for _, file := range files {
 		read(file)
+	}
+	if !alone {
+		for _, word := range slices.Compact(slices.Sorted(strings.FieldsSeq(text))) {
+			if word = strings.Trim(word, `"',;@`); strings.HasSuffix(word, ".sh") || strings.HasSuffix(word, ".mk") {
+				read(word)
+			}
+		}
 	}
 	if strings.Contains(text, "dotenv") || strings.Contains(text, "env-file") {
 		// Such a file sets only the variables that have no value yet.

@@ -25,6 +25,8 @@ type job struct {
 	// hooked is set if a hook told of a failure in the last attempt, and alone if
 	// each process that failed then was just a runner, which ran to its end.
 	hooked, alone bool
+	// doubt says why, without a hook, failed tests may not be all that is wrong.
+	doubt string
 }
 
 func (j *job) name() string {
@@ -39,13 +41,11 @@ func (j *job) canLeaveOut() bool {
 }
 
 // isExplained reports whether failed tests can be taken for all that is wrong.
-// Of a runner without a hook there is no way to learn more.
 func (j *job) isExplained() bool {
 	if j.hooked {
 		return j.alone
 	}
-	// No runner uses the codes for a program that cannot start or was killed.
-	return j.code != 126 && j.code != 127 && !isSignal(j.code) && slices.ContainsFunc(j.runs, (*run).hasFailed)
+	return j.doubt == ""
 }
 
 // plans returns, by name, the plans for the runs of one launch.

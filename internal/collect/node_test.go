@@ -3,6 +3,7 @@
 package collect
 
 import (
+	"strings"
 	"testing"
 
 	"winnow/internal/runner"
@@ -158,6 +159,29 @@ func TestMochaHookHidesTests(t *testing.T) {
 	p.wantSameOutput("mocha")
 	p.write("ran.log", "")
 	p.run("mocha").want(1, "-db > one", "+other").wantWhole(false).retry().want(0, "+db > one*", "+db > two", "+other")
+}
+
+func TestJSSecondError(t *testing.T) {
+	eachJSRunner(t, func(t *testing.T, j jsRunner) {
+		if j.name == "node" {
+			t.Skip("it tells of one error")
+		}
+		p := j.project(t)
+		p.write("test/a.test.js", strings.Replace(j.imports, "describe,", "afterEach,", 1)+`
+afterEach(() => { throw new RangeError("left"); });
+it("a", () => { throw new TypeError("slow"); });`)
+		c := p.run("sh", "-c", j.script+" test/a.test.js").named("a")
+		if c.Message != "TypeError: slow; then RangeError: left" || !strings.Contains(c.Detail, "slow") || !strings.Contains(c.Detail, "left") {
+			t.Errorf("case is %+v", c)
+		}
+	})
+}
+
+func TestMochaCrashAfterItsResults(t *testing.T) {
+	p := jsRunners[2].project(t)
+	p.write("test/a.test.js", `it("bad", () => { throw new Error("bad"); });
+after(() => { setTimeout(() => { throw new RangeError("late"); }, 100); });`)
+	p.run("mocha").want(7, "-bad", "+other").wantProblems("late", "crashed")
 }
 
 func TestPlaywright(t *testing.T) {

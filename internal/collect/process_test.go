@@ -28,6 +28,7 @@ func wrap(argv []string) int {
 	dir, _ := os.Getwd()
 	s := New([]runner.Command{{Dir: ".", Argv: argv}}, Options{Project: dir, RunOptions: runner.RunOptions{
 		Root: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr,
+		Warn: func(message string) { fmt.Fprintln(os.Stderr, message) },
 	}})
 	defer s.Close()
 	o := s.Run(context.Background())

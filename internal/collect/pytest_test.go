@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"winnow/internal/cluster"
 	"winnow/internal/runner"
 	"winnow/internal/testtools"
 )
@@ -62,6 +63,32 @@ def test_sub(subtests):
 	p.run("python", "-m", "pytest", "-k", "skip").want(0, "~test_skip").wantWhole(true)
 	p.wantSameOutput("pytest", "-k", "TestC")
 	p.withPlugins().run("pytest", "-n2").want(1, cases...).wantProblems().wantExcused(true)
+}
+
+func TestPytestSecondError(t *testing.T) {
+	p := pytestProject(t, `import os, pytest
+@pytest.fixture
+def messy():
+    yield
+    if os.environ.get("LEAK"): raise KeyError("left")
+def connect(): raise TimeoutError("it's no answer " + "from the host " * 20)
+def test_a(messy): connect()
+`)
+	kind := func(argv ...string) string {
+		c := p.run(argv...).want(1, "-test_a").named("test_a")
+		return cluster.Kind(c.Message, c.Detail)
+	}
+	known := kind("pytest")
+	p.env["LEAK"] = "1"
+	for _, argv := range [][]string{{"pytest"}, {"python", "-E", "-m", "pytest"}} {
+		if got := kind(argv...); got == known || !strings.HasPrefix(got, "TimeoutError") || !strings.Contains(got, "KeyError") {
+			t.Errorf("%q gives the kind %q", argv, got)
+		}
+	}
+	for _, style := range []string{"--tb=no", "--tb=line"} {
+		p.run("pytest", style).wantFailure("test_a", "tests/test_a.py", "TimeoutError", "test_a.py:6: in connect").
+			wantFailure("test_a", "tests/test_a.py", "TimeoutError", "test_a.py:5: in messy")
+	}
 }
 
 func TestPytestProblems(t *testing.T) {
@@ -153,7 +180,7 @@ func TestStepsOfMake(t *testing.T) {
 	t.Run("hidden failure", func(t *testing.T) {
 		r := start(t)
 		r.write("lint-fails", "")
-		r.wantExcused(false, "b2", "go").wantProblems("make exited with code 2")
+		r.wantExcused(false, "b2", "go").wantProblems("make exited with code 2").wantWarning("fails even without")
 	})
 }
 

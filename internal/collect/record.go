@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"winnow/internal/report"
+	"winnow/internal/report/console"
 )
 
 // A record is one line of the file that a hook writes. Its kind is "start",
@@ -27,6 +28,7 @@ type record struct {
 	Class   string `json:"class,omitzero"`
 	File    string `json:"file,omitzero"`
 	Name    string `json:"name,omitzero"`
+	Label   string `json:"label,omitzero"`
 	Variant string `json:"variant,omitzero"`
 	Line    int    `json:"line,omitzero"`
 	// Status is "passed" if it is absent.
@@ -38,6 +40,9 @@ type record struct {
 	Message   string `json:"message,omitzero"`
 	Detail    string `json:"detail,omitzero"`
 	Aftermath bool   `json:"aftermath,omitzero"`
+
+	// Also holds the errors that a test had after its first.
+	Also []console.Error `json:"also,omitempty"`
 
 	Code int `json:"code,omitzero"`
 	// Idle says that the code only means that there was nothing to run.
@@ -142,12 +147,16 @@ func readRun(name string, data []byte) *run {
 func (r *run) addCase(rec *record) {
 	c := report.Case{
 		Class: report.Clean(rec.Class), File: report.Clean(rec.File), Name: report.Clean(rec.Name), Variant: report.Clean(rec.Variant),
-		Line: rec.Line, Retries: rec.Retries, Duration: time.Duration(rec.Millis * float64(time.Millisecond)),
+		Label: report.Clean(rec.Label), Line: rec.Line, Retries: rec.Retries, Duration: time.Duration(rec.Millis * float64(time.Millisecond)),
 		Message: tidy(rec.Message, maxMessage), Detail: tidy(rec.Detail, maxDetail),
 	}
 	switch rec.Status {
 	case "failed":
 		c.Status = report.Failed
+		for i, e := range rec.Also {
+			rec.Also[i] = console.Error{Message: tidy(e.Message, maxMessage), Detail: tidy(e.Detail, maxDetail)}
+		}
+		console.AddErrors(&c, rec.Also...)
 	case "skipped":
 		c.Status = report.Skipped
 	}

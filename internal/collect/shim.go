@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"winnow/internal/report"
+	"winnow/internal/report/console"
 	"winnow/internal/runner"
 	"winnow/internal/shell"
 )
@@ -32,14 +33,12 @@ func isShimmed(program string) bool {
 	return name == "go" || name == "cargo"
 }
 
-// writeShims makes a stand-in for each of go and cargo that is on PATH, and
-// reports whether there is one. A command that is one of them gets its stand-in.
-func (h *hooks) writeShims(cmd *exec.Cmd, pathList string) bool {
+// shimScript returns the text of any stand-in, or "" if there can be none.
+func (h *hooks) shimScript() string {
 	self, err := os.Executable()
-	if !canShim || err != nil {
-		return false
+	if !canShim || err != nil || strings.Contains(h.dir, listSeparator) {
+		return ""
 	}
-	_ = os.Mkdir(h.path(shimsDir), 0o700)
 	// A shell would drop variables whose names it cannot use, so the program is
 	// the script's interpreter if it can be. A link gives it a short path.
 	link := h.path("self", filepath.Base(self))
@@ -48,6 +47,18 @@ func (h *hooks) writeShims(cmd *exec.Cmd, pathList string) bool {
 	if err := os.Symlink(self, link); err != nil && !os.IsExist(err) || len(script) > 120 || strings.ContainsAny(link, " \t\n") {
 		script = "#!/bin/sh\nexec " + shell.Quote(self) + " " + shimFlag + ` "$0" "$@"` + "\n"
 	}
+	return script
+}
+
+// writeShims makes a stand-in for each of go and cargo that is on PATH, and
+// reports whether there is one. A command that is one of them gets its stand-in.
+func (h *hooks) writeShims(cmd *exec.Cmd, pathList string) bool {
+	script := h.shimScript()
+	if script == "" {
+		return false
+	}
+	self, _ := os.Executable()
+	_ = os.Mkdir(h.path(shimsDir), 0o700)
 	written := false
 	for _, name := range []string{"go", "cargo"} {
 		program, file := findProgram(name, pathList), h.path(shimsDir, name)
@@ -90,12 +101,17 @@ func Shim(args []string) (code int, ok bool) {
 	script, _ := filepath.Abs(args[2])
 	name := filepath.Base(script)
 	s := &shim{hooks: hooks{dir: filepath.Dir(filepath.Dir(script))}, args: args[3:], env: os.Environ()}
-	if filepath.Base(filepath.Dir(script)) == shimsDir {
+	folder := filepath.Base(filepath.Dir(script))
+	for _, c := range carriers {
+		if folder == c.dir {
+			return s.restore(c, name), true
+		}
+	}
+	if folder == shimsDir {
 		s.program = findProgram(name, s.env.get("PATH"))
 	}
 	if s.program == "" {
-		recorded, _ := os.ReadFile(s.path(name + realSuffix))
-		s.program = string(recorded)
+		s.program = s.recorded(name)
 	}
 	// The tests of a runner that has a hook may start go or cargo as well.
 	if s.env.get(sessionVar) != s.dir {
@@ -120,6 +136,12 @@ type shim struct {
 	plan    *plan
 	// signalled is set once a signal has been passed on.
 	signalled bool
+}
+
+// recorded returns the path that a program had when the command started.
+func (s *shim) recorded(name string) string {
+	program, _ := os.ReadFile(s.path(name + realSuffix))
+	return string(program)
 }
 
 // passOn becomes the real program.
@@ -162,10 +184,14 @@ func (s *shim) write(records ...record) {
 func (s *shim) writeReport(r *report.Report) {
 	records := make([]record, 0, len(r.Cases))
 	for _, c := range r.Cases {
-		records = append(records, record{
-			Kind: "case", Class: c.Class, File: c.File, Name: c.Name, Line: c.Line, Status: c.Status.String(),
+		rec := record{
+			Kind: "case", Class: c.Class, File: c.File, Name: c.Name, Label: c.Label, Line: c.Line, Status: c.Status.String(),
 			Retries: c.Retries, Millis: c.Duration.Seconds() * 1000, Message: c.Message, Detail: c.Detail,
-		})
+		}
+		if r.Framework == "cargo" {
+			rec.ID = console.CargoName(&c)
+		}
+		records = append(records, rec)
 	}
 	for _, p := range r.Problems {
 		records = append(records, record{Kind: "problem", Scope: p.Scope, Message: p.Message, Detail: p.Detail, Aftermath: p.Aftermath})

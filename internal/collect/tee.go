@@ -94,6 +94,11 @@ func isSameStream(a, b io.Writer) (same bool) {
 	return a == b
 }
 
+func isTerminal(w io.Writer) bool {
+	file, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
 // A tap is a pipe whose content goes to a writer and a transcript.
 type tap struct {
 	read, write *os.File
@@ -110,10 +115,10 @@ func openTap(to io.Writer, copied *transcript, always bool) *tap {
 	if to == nil {
 		t.to = io.Discard
 	}
-	if file, ok := to.(*os.File); !ok || !term.IsTerminal(int(file.Fd())) {
+	if !isTerminal(to) {
 		t.read, t.write, err = os.Pipe()
 	} else if always {
-		t.read, t.write, err = openTerminal(file)
+		t.read, t.write, err = openTerminal(to.(*os.File))
 	}
 	if err != nil || t.read == nil {
 		return nil

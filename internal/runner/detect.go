@@ -27,8 +27,8 @@ func Detect(opts Options) []Group {
 		}
 	}
 	groups = withoutDelegates(opts, groups)
-	if len(groups) == 0 && hasPythonTests(opts, ".") {
-		groups = []Group{{Runner: "pytest", Dir: ".", All: true}}
+	if !slices.ContainsFunc(groups, func(g Group) bool { return g.Runner != "cargo" }) && hasPythonTests(opts, ".") {
+		groups = append(groups, Group{Runner: "pytest", Dir: ".", All: true})
 	}
 	for i := range opts.Projects {
 		project := &opts.Projects[i]
@@ -55,6 +55,10 @@ func runnersOf(opts Options, dir, name string) []string {
 			if strings.HasSuffix(file, "_test.go") && !inNestedModule(opts, dir, file) {
 				return []string{"go"}
 			}
+		}
+	case "Cargo.toml":
+		if isCargoRoot(opts, dir) {
+			return []string{"cargo"}
 		}
 	case "pytest.ini", ".pytest.ini", "pytest.toml":
 		return []string{"pytest"}

@@ -29,6 +29,12 @@ func TestDetect(t *testing.T) {
 			"a/package.json": `{"scripts": {"test": "jest"}}`,
 			"b/package.json": `{"scripts": {"test": "ava"}}`,
 		}, want: []string{" b", "jest a"}},
+		{name: "Cargo", files: map[string]string{
+			"rs/Cargo.toml": "[workspace]", "rs/a/Cargo.toml": "", "rs/a/src/lib.rs": "#[test] fn a() {}",
+			"untested/Cargo.toml": "", "untested/src/lib.rs": "", "tests/test_a.py": "",
+		}, want: []string{"cargo rs", "pytest ."}},
+		{name: "Cargo with a command", files: map[string]string{"Cargo.toml": "", "src/lib.rs": "#[test] fn a() {}"},
+			projects: []config.Project{{Dir: ".", Command: []string{"cargo", "nextest", "run"}}}, want: []string{" ."}},
 		{name: "projects", files: map[string]string{"api/pytest.ini": ""},
 			projects: []config.Project{{Dir: "api", Command: []string{"./run"}}, {Dir: "e2e", Runner: "playwright"}, {Dir: "x", Env: map[string]string{"A": "1"}}},
 			want:     []string{"playwright e2e", "pytest api"}},

@@ -23,6 +23,12 @@ func readManifest(o Options, dir string) *manifest {
 	return m
 }
 
+// Scripts returns those of the package.json in dir, which is absolute or relative
+// to root.
+func Scripts(root, dir string) map[string]string {
+	return readManifest(Options{Root: root}, dir).Scripts
+}
+
 // hasTestScript passes over the script that "npm init" writes.
 func (m *manifest) hasTestScript() bool {
 	return m.Scripts["test"] != "" && !strings.Contains(m.Scripts["test"], "no test specified")

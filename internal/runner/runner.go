@@ -28,8 +28,8 @@ type File struct {
 
 // A Group is the selected files that one runner runs from one folder.
 type Group struct {
-	// Runner is one of config.Runners, or empty if it is not known. Dir is where
-	// it starts, and Config its settings file if it would not find that from
+	// Runner is one of config.Runners, "cargo", or empty if it is not known. Dir is
+	// where it starts, and Config its settings file if it would not find that from
 	// Dir. Both are relative to the root.
 	Runner, Dir, Config string
 	// All selects every test that the runner finds from Dir.
@@ -119,6 +119,9 @@ var runners = []runner{
 }
 
 func runnerNamed(name string) *runner {
+	if name == cargo.name {
+		return &cargo
+	}
 	for i := range runners {
 		if runners[i].name == name {
 			return &runners[i]

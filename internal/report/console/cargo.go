@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	cargoRunning = lazy(`^ +(?:Running (?:unittests )?(.+\.rs) \(.*[/\\]([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)|Doc-tests (\S+))$`)
+	cargoRunning = lazy(`^ +(?:Running (?:unittests )?(.+\.rs) \(.*[/\\]([^/\\]+)-[0-9a-f]{16}(?:\.exe)?\)|Doc-tests \S+)$`)
 	cargoStart   = lazy(`^running \d+ tests?$`)
 	cargoEnd     = lazy(`^test result: (?:ok|FAILED)\. (.*?)(?:; finished in ([\d.]+s))?$`)
 	cargoResult  = lazy(`^(?:test (.+?)(?: - should panic| - compile fail| - compile)? \.\.\. (ok|FAILED|ignored)(?:, .*)?|(.+) --- FAILED)$`)
@@ -52,6 +52,7 @@ func readCargo(t *transcript, c call) *report.Report {
 		for i := range run.Cases {
 			run.Cases[i].Class, run.Cases[i].File = run.target.class, run.target.file
 		}
+		nameTests(run.Cases)
 		all.Merge(&run.Report)
 		before, isSeen := isWhole[run.target.file]
 		isWhole[run.target.file] = run.isAll && (before || !isSeen)
@@ -85,11 +86,7 @@ func scanCargo(lines []string) (runs []*cargoRun, targets, reruns []cargoTarget)
 	for i := 0; i < len(lines); i++ {
 		line := lines[i]
 		if m := cargoRunning.find(line); m != nil {
-			target := cargoTarget{class: m[2], file: m[1], after: len(runs)}
-			if m[3] != "" {
-				target.class = m[3] + " (doc)"
-			}
-			targets = append(targets, target)
+			targets = append(targets, cargoTarget{class: m[2], file: m[1], after: len(runs)})
 		} else if m := cargoRerun.find(line); m != nil {
 			reruns = append(reruns, rerunTarget(m))
 		} else if line == cutMark {
@@ -161,8 +158,12 @@ func rerunTarget(m []string) cargoTarget {
 	switch m[2] {
 	case "lib":
 		return cargoTarget{class: crate, file: "src/lib.rs"}
-	case "test":
-		return cargoTarget{class: name, file: "tests/" + m[3] + ".rs"}
+	case "bin":
+		return cargoTarget{class: name, file: "src/bin/" + m[3] + ".rs"}
+	case "test", "example":
+		return cargoTarget{class: name, file: m[2] + "s/" + m[3] + ".rs"}
+	case "bench":
+		return cargoTarget{class: name, file: "benches/" + m[3] + ".rs"}
 	}
 	return cargoTarget{class: name}
 }
@@ -185,7 +186,13 @@ func nameTargets(runs []*cargoRun, targets, reruns []cargoTarget) {
 	failed := slices.DeleteFunc(slices.Clone(runs), func(run *cargoRun) bool { return run.hasEnd && run.IsGreen() })
 	if len(failed) == len(reruns) {
 		for i, run := range failed {
-			run.target = cmp.Or(run.target, reruns[i])
+			guess := reruns[i]
+			// Only a failure's text tells a crate's main program from its others.
+			if strings.HasPrefix(guess.file, "src/bin/") &&
+				!slices.ContainsFunc(run.Cases, func(c report.Case) bool { return strings.Contains(c.Detail, guess.file) }) {
+				guess.file = "src/main.rs"
+			}
+			run.target = cmp.Or(run.target, guess)
 		}
 	}
 }

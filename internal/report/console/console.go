@@ -72,6 +72,7 @@ func tidy(r *report.Report) {
 	for i := range r.Cases {
 		c := &r.Cases[i]
 		keep(&c.Name, report.MaxMessage)
+		keep(&c.Label, report.MaxMessage)
 		keep(&c.Message, report.MaxMessage)
 		keep(&c.Detail, report.MaxDetail)
 	}

@@ -95,9 +95,7 @@ func scanJest(lines []string, isSure bool) (r *results, files map[string]bool) {
 					r.problem(file, firstLine(text), text)
 				}
 			default:
-				if c := r.mark("", file, strings.ReplaceAll(heading, " › ", " > "), report.Failed); c.Detail == "" {
-					c.Message, c.Detail = firstLine(text), text
-				}
+				addError(r.mark("", file, strings.ReplaceAll(heading, " › ", " > "), report.Failed), firstLine(text), text)
 			}
 		} else if m := jestResult.find(line); m == nil {
 			titles.enter(indentOf(line), strings.TrimSpace(line))

@@ -175,8 +175,8 @@ func (r *pytestRun) addTraces() {
 			name += "[" + parameters
 		}
 		for _, prefix := range [...]string{"", "ERROR at setup of ", "ERROR at teardown of ", "[doctest] "} {
-			if text, ok := r.takeSection(prefix+name, c.File); ok && c.Detail == "" {
-				c.Message, c.Detail = cmp.Or(cluster.Headline("", text), c.Message), text
+			if text, ok := r.takeSection(prefix+name, c.File); ok && (c.Detail == "" || r.named["ERROR "+c.File+"::"+c.Name]) {
+				addError(c, cmp.Or(cluster.Headline("", text), c.Message), text)
 			}
 		}
 	}

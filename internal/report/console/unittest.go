@@ -91,8 +91,7 @@ func addUnittestFailure(r *results, m []string, text string) {
 	case hasAnyPrefix(m[1], "setUp", "tearDown"):
 		r.problem(m[2], message, text)
 	default:
-		c := r.mark("", file, name, report.Failed)
-		c.Message, c.Detail = message, text
+		addError(r.mark("", file, name, report.Failed), message, text)
 	}
 }
 

@@ -75,8 +75,8 @@ func scanVitest(lines []string, isPlain bool) (r *results, files map[string]bool
 			for _, m := range headings {
 				if m[2] == "" || isSuites {
 					r.problem(m[1], firstLine(text), text)
-				} else if c := r.mark("", m[1], m[2], report.Failed); c.Detail == "" {
-					c.Message, c.Detail = firstLine(text), text
+				} else {
+					addError(r.mark("", m[1], m[2], report.Failed), firstLine(text), text)
 				}
 			}
 			i, headings = end-1, nil

@@ -1,4 +1,4 @@
-// Runs in every Node process, and acts only in that of a test runner.
+// Runs in every Node process, and records only in that of a test runner.
 
 /** @type {[RegExp, string][]} */
 const RUNNERS = [
@@ -17,5 +17,5 @@ module.exports = (loader) => {
 
   const main = require("node:fs").realpathSync(process.argv[1]);
   const runner = RUNNERS.find(([pattern]) => pattern.test(main.replace(/\\/g, "/")));
-  if (runner) require(`./${runner[1]}.cjs`).attach(loader, main);
+  require(`./${runner?.[1] ?? "spawn"}.cjs`).attach(loader, main);
 };

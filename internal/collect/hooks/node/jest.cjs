@@ -1,7 +1,7 @@
 // Jest takes reporters only in place of the user's, so this listens to the
 // functions that its core calls instead.
 
-const { Recorder, anyOf, describe, quietly, watchRequire } = require("./record.cjs");
+const { Recorder, anyOf, describe, firstAndOthers, quietly, watchRequire } = require("./record.cjs");
 
 /** @type {Record<string, string>} */
 const STATUSES = { passed: "passed", failed: "failed" };
@@ -9,10 +9,10 @@ const STATUSES = { passed: "passed", failed: "failed" };
 /**
  * Splits Jest's text of an error where the stack begins.
  * @param {string[]} texts
- * @returns {{message?: string, detail?: string}}
+ * @returns {Record<string, unknown>}
  */
 function describeTexts(texts) {
-  return texts.length ? { message: texts[0].split(/\n\s+at /)[0].trim(), detail: texts.join("\n\n") } : {};
+  return firstAndOthers(texts.map((text) => ({ message: text.split(/\n\s+at /)[0].trim(), detail: text })));
 }
 
 class JestRun {

@@ -39,6 +39,7 @@ class MochaRun {
     this.last = new Map();
     /** @type {Map<string, object>} The first failure of each test that Mocha retries. */
     this.retried = new Map();
+    this.written = 0;
     this.ended = false;
     this.stopped = false;
     this.filtered = false;
@@ -76,6 +77,13 @@ class MochaRun {
     });
     on("end", () => {
       this.ended = true;
+      // From here on Mocha throws any error again, and Node dies with no exit event.
+      this.write();
+      const crashed = (/** @type {unknown} */ error) => {
+        this.recorder.add("problem", describe(error));
+        this.recorder.flush();
+      };
+      process.once("uncaughtExceptionMonitor", quietly(crashed));
     });
   }
 
@@ -104,7 +112,7 @@ class MochaRun {
    */
   fail(failed, error) {
     const test = failed.type === "hook" ? failed.ctx?.currentTest : failed;
-    if (test?.type !== "test") {
+    if (test?.type !== "test" || this.ended) {
       this.recorder.add("problem", { scope: failed.file, ...describe(error) });
       return;
     }
@@ -113,11 +121,18 @@ class MochaRun {
     const fields = { status: "failed", ...describe(error) };
     if (!earlier || earlier.test !== test) this.add(test, fields);
     else if (earlier.result.status !== "failed") Object.assign(earlier.result, fields);
+    else earlier.result.also = [...(earlier.result.also ?? []), describe(error)];
+  }
+
+  write() {
+    for (const result of this.cases.slice(this.written)) this.recorder.add("case", result);
+    this.written = this.cases.length;
+    this.recorder.flush();
   }
 
   /** @returns {Record<string, unknown> | undefined} */
   finish() {
-    for (const result of this.cases) this.recorder.add("case", result);
+    this.write();
     if (!this.ended) return undefined;
     const { stopped, filtered } = this;
     // Mocha sets its exit code in a later listener.

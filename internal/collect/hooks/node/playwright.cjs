@@ -1,6 +1,6 @@
 // Playwright adds the reporter that PW_TEST_REPORTER names to the user's.
 
-const { Recorder, quietly } = require("./record.cjs");
+const { Recorder, firstAndOthers, quietly } = require("./record.cjs");
 
 /** @type {import("./record.cjs").Recorder} */
 let recorder;
@@ -60,7 +60,7 @@ class Reporter {
         status: STATUSES[test.outcome()],
         ms: last?.duration,
         retries: last?.retry,
-        ...(test.outcome() !== "expected" && describe(failure?.error)),
+        ...(test.outcome() !== "expected" && firstAndOthers((failure?.errors ?? []).map(describe))),
       });
     }
     // Projects and tags narrow a run in too many ways to call any file whole.

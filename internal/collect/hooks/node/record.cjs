@@ -145,6 +145,15 @@ function describe(error) {
 }
 
 /**
+ * Returns the members of a record that hold a test's errors.
+ * @param {{message?: string, detail?: string}[]} errors
+ * @returns {Record<string, unknown>}
+ */
+function firstAndOthers(errors) {
+  return errors.length > 1 ? { ...errors[0], also: errors.slice(1) } : { ...errors[0] };
+}
+
+/**
  * Returns a regular expression that matches just these names.
  * @param {string[]} names
  * @returns {string}
@@ -179,4 +188,4 @@ function watchRequire(visit) {
   };
 }
 
-module.exports = { Recorder, anyOf, describe, quietly, watchRequire };
+module.exports = { Recorder, anyOf, describe, firstAndOthers, quietly, watchRequire };

@@ -4,7 +4,7 @@
 const { existsSync, readdirSync } = require("node:fs");
 const { basename, dirname, join } = require("node:path");
 const { pathToFileURL } = require("node:url");
-const { Recorder, anyOf, describe, quietly } = require("./record.cjs");
+const { Recorder, anyOf, describe, firstAndOthers, quietly } = require("./record.cjs");
 
 /** @type {Record<string, string>} */
 const STATUSES = { pass: "passed", fail: "failed" };
@@ -118,8 +118,7 @@ class VitestRun {
       status,
       ms: result?.duration,
       retries: result?.retryCount,
-      message: errors[0]?.message,
-      detail: errors.map((/** @type {{detail: string}} */ error) => error.detail).join("\n\n"),
+      ...firstAndOthers(errors),
     });
   }
 

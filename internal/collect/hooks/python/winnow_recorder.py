@@ -10,6 +10,7 @@ import os
 import re
 import sys
 import zlib
+from collections.abc import Generator
 from contextlib import suppress
 from json.encoder import encode_basestring_ascii as quote
 from typing import Any
@@ -69,7 +70,7 @@ def is_measured(options: Any) -> bool:
 
 def describe(report: Any) -> dict[str, str]:
     """Returns the message and the detail of a failure."""
-    detail = report.longreprtext
+    detail = getattr(report, "winnow_trace", "") or report.longreprtext
     message = getattr(getattr(report.longrepr, "reprcrash", None), "message", "")
     if not message:
         lines = detail.splitlines() or [""]
@@ -82,6 +83,17 @@ def describe(report: Any) -> dict[str, str]:
     for title, content in report.sections:
         detail += f"\n--- {title} ---\n{content[-MAX_DETAIL // 8 :]}"
     return {"message": message[:MAX_DETAIL], "detail": detail}
+
+
+class Tracer:
+    """Keeps the stack that --tb=no and --tb=line leave out, also in a worker."""
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_makereport(self, item: Any, call: Any) -> Generator[None, Any, None]:
+        outcome = yield
+        with quietly:
+            if call.excinfo and outcome.get_result().failed:
+                outcome.get_result().winnow_trace = str(item._repr_failure_py(call.excinfo, style="short"))
 
 
 class Filter:
@@ -201,6 +213,9 @@ class Recorder:
             return
         if "message" not in notes:
             notes.update(describe(report))
+        elif report.failed and (report.when == "teardown" or not isinstance(report.longrepr, str)):
+            # A plain text only counts the subtests that failed.
+            notes.setdefault("also", []).append(describe(report))
         if report.failed:
             self.failures += 1
             notes["status"] = "failed"
@@ -287,6 +302,8 @@ def pytest_configure(config: Any) -> None:
     with quietly:
         if Process.plan:
             config.pluginmanager.register(Filter(Process.plan))
+        if getattr(config.option, "tbstyle", "") in ("no", "line"):
+            config.pluginmanager.register(Tracer())
         lists_only = any(getattr(config.option, name, False) for name in ("collectonly", "setuponly", "setupplan"))
         if Process.descriptor >= 0 and not lists_only:
             config.pluginmanager.register(Recorder(config, Process.name, Process.descriptor))
