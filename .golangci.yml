@@ -50,6 +50,7 @@ linters:
           files:
             - "**/internal/collect/**"
             - "**/internal/config/**"
+            - "**/internal/errtext/**"
             - "**/internal/git/**"
             - "**/internal/lang/**"
             - "**/internal/parallel/**"

@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"winnow/internal/errtext"
+
 	"github.com/zeebo/xxh3"
 )
 
@@ -31,12 +33,6 @@ type Options struct {
 	Own func(path, from string) string
 }
 
-// A Frame is one place in a stack trace.
-type Frame struct {
-	File, Function string
-	Line           int
-}
-
 // A Cluster is the failures that one cause explains.
 type Cluster struct {
 	// ID is the same in every run in which that cause shows.
@@ -44,7 +40,7 @@ type Cluster struct {
 	// Pattern is the masked message.
 	Pattern string
 	// Frame is the project's own frame that the members share, if there is one.
-	Frame Frame
+	Frame errtext.Frame
 	// Similarity is the share of the members that have Pattern as their message.
 	Similarity float64
 	// Members holds indexes of the failures, in ascending order.
@@ -96,7 +92,7 @@ type draft struct {
 func describe(members []int, failures []Failure, symptoms []symptom) draft {
 	d := draft{Cluster: Cluster{Members: members}}
 	var kinds, causes, tests []string
-	var frames []Frame
+	var frames []errtext.Frame
 	for _, i := range members {
 		s := &symptoms[i]
 		tests = append(tests, key(s.suite, failures[i].Name, failures[i].File))
@@ -119,15 +115,15 @@ func describe(members []int, failures []Failure, symptoms []symptom) draft {
 
 // sharedFrame returns the first place in the function that all frames are in.
 // Failures without a trace have no say.
-func sharedFrame(frames []Frame) Frame {
-	var shared Frame
+func sharedFrame(frames []errtext.Frame) errtext.Frame {
+	var shared errtext.Frame
 	for _, frame := range frames {
 		switch {
 		case frame.File == "":
 		case shared.File == "":
 			shared = frame
 		case frame.File != shared.File || frame.Function != shared.Function:
-			return Frame{}
+			return errtext.Frame{}
 		default:
 			shared.Line = min(shared.Line, frame.Line)
 		}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"winnow/internal/errtext"
+
 	"pgregory.net/rapid"
 )
 
@@ -117,8 +119,8 @@ func TestClusterDescribesItsMembers(t *testing.T) {
 		says("z", "KeyError: 'x'"),
 		raised("a", "ValueError: no rate for 7", "rate", 3), raised("b", "ValueError: no rate for 8", "rate", 3),
 		raised("c", "ValueError: no rate for 9", "rate", 3), raised("d", "ValueError: no rate for Spain", "rate", 3),
-	}, Options{Own: func(path, _ string) string { return baseName(path) }})[0]
-	want := Cluster{ID: "ca9ccfbaecf5", Pattern: "ValueError: no rate for <n>", Frame: Frame{"tax.py", "rate", 3}, Similarity: 0.75, Members: []int{1, 2, 3, 4}}
+	}, Options{Own: func(path, _ string) string { return errtext.BaseName(path) }})[0]
+	want := Cluster{ID: "ca9ccfbaecf5", Pattern: "ValueError: no rate for <n>", Frame: errtext.Frame{File: "tax.py", Function: "rate", Line: 3}, Similarity: 0.75, Members: []int{1, 2, 3, 4}}
 	if !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v\nwant %+v", got, want)
 	}

@@ -4,11 +4,14 @@ import (
 	"iter"
 	"slices"
 	"strings"
+
+	"winnow/internal/errtext"
+	"winnow/internal/text/ascii"
 )
 
 // Frames returns the project's own frames of a failure, innermost first.
-func Frames(failure Failure, opts Options) []Frame {
-	var frames []Frame
+func Frames(failure Failure, opts Options) []errtext.Frame {
+	var frames []errtext.Frame
 	for frame, isOwn := range failure.frames(opts) {
 		if isOwn {
 			frames = append(frames, frame)
@@ -18,15 +21,15 @@ func Frames(failure Failure, opts Options) []Frame {
 }
 
 // frames yields each frame, innermost first, and whether it is the project's.
-func (f *Failure) frames(opts Options) iter.Seq2[Frame, bool] {
-	return func(yield func(Frame, bool) bool) {
+func (f *Failure) frames(opts Options) iter.Seq2[errtext.Frame, bool] {
+	return func(yield func(errtext.Frame, bool) bool) {
 		// Rust and Go give the innermost place in the message.
 		texts := []string{f.Message, f.Detail}
 		if strings.Contains(f.Detail, f.Message) {
 			texts = texts[1:]
 		}
 		for _, text := range texts {
-			for frame := range stack(text) {
+			for frame := range errtext.Stack(text) {
 				frame.File = strings.TrimPrefix(strings.ReplaceAll(frame.File, `\`, "/"), "./")
 				name := ""
 				if opts.Own != nil {
@@ -44,7 +47,7 @@ func (f *Failure) frames(opts Options) iter.Seq2[Frame, bool] {
 }
 
 // seemsOwn guesses whether a frame is in the project that has the suite.
-func seemsOwn(frame Frame, suite string) bool {
+func seemsOwn(frame errtext.Frame, suite string) bool {
 	switch file := frame.File; file[strings.LastIndexByte(file, '.')+1:] {
 	case "java", "kt", "scala", "groovy", "cs", "fs", "vb":
 		return isOwnPackage(frame.Function, suite)
@@ -63,32 +66,32 @@ func seemsOwn(frame Frame, suite string) bool {
 
 // isGoLibrary knows the standard library by the folders that Go is installed
 // in, and under -trimpath by the packages that every test's stack has.
-func isGoLibrary(frame Frame) bool {
+func isGoLibrary(frame errtext.Frame) bool {
 	if before, inside, ok := strings.Cut(frame.File, "/src/"); ok {
 		root, _, _ := strings.Cut(inside, "/")
-		isGoRoot := containsAny(before, "/go-1.", "/go1.", "/go/1.", "/golang", "/libexec") || baseName(before) == "go"
+		isGoRoot := containsAny(before, "/go-1.", "/go1.", "/go/1.", "/golang", "/libexec") || errtext.BaseName(before) == "go"
 		if isGoRoot && !strings.Contains(root, ".") {
 			return true
 		}
 	}
-	switch baseName(parent(frame.File, "/")) {
+	switch errtext.BaseName(errtext.Parent(frame.File, "/")) {
 	case "runtime", "testing", "reflect":
-		return frame.Function == "panic" || hasAnyPrefix(frame.Function, "runtime.", "testing.", "reflect.")
+		return frame.Function == "panic" || ascii.HasAnyPrefix(frame.Function, "runtime.", "testing.", "reflect.")
 	}
-	return baseName(frame.File) == "_testmain.go"
+	return errtext.BaseName(frame.File) == "_testmain.go"
 }
 
 // isOwnPackage reports whether a JVM or .NET function shares the root of the
 // suite's package. If the suite has no package, any but the well-known will do.
 func isOwnPackage(function, suite string) bool {
-	if strings.Contains(suite, ".") && !isSource(suite) {
+	if strings.Contains(suite, ".") && !errtext.IsSource(suite) {
 		root, rest, _ := strings.Cut(suite, ".")
-		if owner, _, ok := strings.Cut(rest, "."); ok && len(root) <= 3 && !isUpper(at(root, 0)) {
+		if owner, _, ok := strings.Cut(rest, "."); ok && len(root) <= 3 && !ascii.IsUpper(ascii.At(root, 0)) {
 			root += "." + owner // As in com.example.
 		}
 		return strings.HasPrefix(function, root+".")
 	}
-	return !hasAnyPrefix(function, "java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.",
+	return !ascii.HasAnyPrefix(function, "java.", "javax.", "jdk.", "sun.", "com.sun.", "kotlin.", "kotlinx.", "scala.",
 		"junit.", "org.junit.", "org.opentest4j.", "org.testng.", "org.hamcrest.", "org.assertj.", "org.mockito.",
 		"org.gradle.", "org.apache.maven.", "org.springframework.", "System.", "Microsoft.", "Xunit.", "NUnit.")
 }
@@ -96,21 +99,17 @@ func isOwnPackage(function, suite string) bool {
 // isTestCode reports whether a file holds tests, as opposed to what they test
 // or a fixture that they share.
 func (f *Failure) isTestCode(file string) bool {
-	base := baseName(file)
+	base := errtext.BaseName(file)
 	if strings.HasSuffix(base, ".rs") { // Unit tests are in the file that they test.
 		return strings.Contains("/"+file, "/tests/")
 	}
-	stem := parent(base, ".")
-	return base == baseName(f.File) || hasAnyPrefix(stem, "test_", "Test") ||
+	stem := errtext.Parent(base, ".")
+	return base == errtext.BaseName(f.File) || ascii.HasAnyPrefix(stem, "test_", "Test") ||
 		hasAnySuffix(stem, "_test", "_spec", ".test", ".spec", "Test", "Tests", "TestCase")
 }
 
 func containsAny(s string, parts ...string) bool {
 	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 func hasAnySuffix(s string, suffixes ...string) bool {

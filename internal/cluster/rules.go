@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+
+	"winnow/internal/errtext"
+	"winnow/internal/text/ascii"
 )
 
 // link applies the rules that docs/clusters.md lists. A strong key proves a
@@ -78,7 +81,7 @@ func (s *symptom) fileError(i int, strong, weak buckets) {
 func (s *symptom) form() string {
 	reach := ""
 	if hasAnySuffix(s.top.File, ".java", ".kt", ".scala", ".groovy") {
-		reach = parent(s.suite, ".")
+		reach = errtext.Parent(s.suite, ".")
 	}
 	return key("form", withoutValues(s.kind, "[{"), reach)
 }
@@ -95,9 +98,9 @@ func (s *symptom) cause() string {
 	case s.isOutage || s.origin.File == "" || !s.isRaised && s.words > 0:
 		return key(s.family, s.topic)
 	case s.origin.Function == "":
-		return key(s.family, baseName(s.origin.File), s.topic)
+		return key(s.family, errtext.BaseName(s.origin.File), s.topic)
 	}
-	return key(s.family, baseName(s.origin.File), s.origin.Function)
+	return key(s.family, errtext.BaseName(s.origin.File), s.origin.Function)
 }
 
 // joinSilent puts a test that has no text with the first of its failed
@@ -119,7 +122,7 @@ func joinSilent(sets *sets, failures []Failure, symptoms []symptom) {
 			continue
 		}
 		name := failures[i].Name
-		for end := range min(len(name), maxHeadline) {
+		for end := range min(len(name), errtext.MaxHeadline) {
 			if name[end] != '/' && !strings.HasPrefix(name[end:], " > ") {
 				continue
 			}
@@ -148,8 +151,8 @@ func silentKey(f *Failure) string { return key(silent, cmp.Or(f.File, f.Suite)) 
 // phrases returns the telling words of a test's name, and each run of three.
 func phrases(name string) []string {
 	var words []string
-	for name = name[:min(len(name), maxKind)]; name != ""; {
-		n := 1 + span(name[1:], func(c byte) bool { return isAlnum(c) && !isUpper(c) })
+	for name = name[:min(len(name), errtext.MaxKind)]; name != ""; {
+		n := 1 + ascii.Span(name[1:], func(c byte) bool { return ascii.IsAlnum(c) && !ascii.IsUpper(c) })
 		if word := strings.ToLower(strings.TrimLeft(name[:n], "_ ")); len(word) > 2 && !isFiller(word) {
 			words = append(words, word)
 		}

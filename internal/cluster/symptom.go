@@ -3,6 +3,9 @@ package cluster
 import (
 	"cmp"
 	"strings"
+
+	"winnow/internal/errtext"
+	"winnow/internal/text/ascii"
 )
 
 // Families of errors that are not named by an exception's type.
@@ -23,7 +26,7 @@ type symptom struct {
 	// isOutage is set for errors that come from outside the code.
 	isOutage bool
 	// top is its innermost own frame, and origin the same unless that is in a test.
-	top, origin Frame
+	top, origin errtext.Frame
 	// isRaised is set if no library's frame lies below top.
 	isRaised bool
 	// subject is the function whose result an assertion rejected, if it says.
@@ -36,20 +39,20 @@ type symptom struct {
 const maxForeign, maxCallers = 100, 32
 
 func examine(f *Failure, opts Options) symptom {
-	headline := Headline(f.Message, f.Detail)
-	s := symptom{kind: kindOf(headline), suite: cmp.Or(f.Suite, f.File)}
-	if saysNothing(s.kind) || hasAnyPrefix(s.kind, "<n> subtest failed", "<n> subtests failed") {
+	headline := errtext.Headline(f.Message, f.Detail)
+	s := symptom{kind: errtext.KindOf(headline), suite: cmp.Or(f.Suite, f.File)}
+	if errtext.SaysNothing(s.kind) || ascii.HasAnyPrefix(s.kind, "<n> subtest failed", "<n> subtests failed") {
 		s.family = silent
 		return s
 	}
-	typ, text := splitType(s.kind)
+	typ, text := errtext.SplitType(s.kind)
 	s.family, s.shape = typ, withoutValues(text, "<[{")
 	s.readFrames(f, opts)
 	lower := strings.ToLower(s.shape)
 	s.isOutage = isOutage(typ, lower)
-	written, _ := splitType(headline)
-	isCertain := isAssertionType(written) || typ == "" && hasAnyPrefix(lower, "assert", "expect(")
-	isLikely := !hasErrorSuffix(typ) && typ != "panic" && s.origin.File == "" && soundsLikeAssertion(lower)
+	written, _ := errtext.SplitType(headline)
+	isCertain := errtext.IsAssertionType(written) || typ == "" && ascii.HasAnyPrefix(lower, "assert", "expect(")
+	isLikely := !errtext.HasErrorSuffix(typ) && typ != "panic" && s.origin.File == "" && soundsLikeAssertion(lower)
 	if !s.isOutage && (isCertain || isLikely) {
 		s.family, s.subject = assertion, subjectOf(s.kind, f)
 	}
@@ -66,7 +69,7 @@ func examine(f *Failure, opts Options) symptom {
 	return s
 }
 
-func isNoLetter(r rune) bool { return r < 0x80 && !isLetter(byte(r)) }
+func isNoLetter(r rune) bool { return r < 0x80 && !ascii.IsLetter(byte(r)) }
 
 // topicOf keeps the first two long words of a typed error. An untyped one may
 // start with words that any error has, so it loses only its last.
@@ -108,7 +111,7 @@ func (s *symptom) readFrames(f *Failure, opts Options) {
 	if !f.isTestCode(s.top.File) {
 		s.origin = s.top
 	}
-	if !isAlnum(at(s.test, 0)) {
+	if !ascii.IsAlnum(ascii.At(s.test, 0)) {
 		s.test = "" // As in <anonymous>.
 	}
 }
@@ -118,12 +121,12 @@ func withoutValues(text, brackets string) string {
 	out := make([]byte, 0, len(text))
 	for i := 0; i < len(text); {
 		c, n := text[i], 1
-		isQuote := isOneOf(c, `'"`) && (i == 0 || !isAlnum(text[i-1]))
-		isValue := isQuote || isOneOf(c, "[{") || c == '<' && !isOneOf(at(text, i+1), " =")
+		isQuote := ascii.IsOneOf(c, `'"`) && (i == 0 || !ascii.IsAlnum(text[i-1]))
+		isValue := isQuote || ascii.IsOneOf(c, "[{") || c == '<' && !ascii.IsOneOf(ascii.At(text, i+1), " =")
 		if isValue {
 			n = valueLength(text[i:])
 		}
-		if isQuote || isValue && isOneOf(c, brackets) {
+		if isQuote || isValue && ascii.IsOneOf(c, brackets) {
 			out = append(out, '_')
 		} else {
 			out = append(out, text[i:i+n]...)
@@ -162,7 +165,7 @@ func isOutage(typ, lower string) bool {
 }
 
 func soundsLikeAssertion(lower string) bool {
-	return hasAnyPrefix(lower, "assert", "expect", "got ", "should ", "not equal", "did not raise", "failed asserting") ||
+	return ascii.HasAnyPrefix(lower, "assert", "expect", "got ", "should ", "not equal", "did not raise", "failed asserting") ||
 		containsAny(lower, " want", " expected", ",want", " != ", " !== ", " got ")
 }
 
@@ -194,13 +197,13 @@ func subjectOf(kind string, f *Failure) string {
 	} else if !strings.Contains(kind, ") = ") {
 		return ""
 	}
-	n := span(call, isNameByte)
+	n := ascii.Span(call, errtext.IsNameByte)
 	name := call[strings.LastIndexByte(call[:n], '.')+1 : n]
 	switch name {
 	case "len", "str", "int", "float", "list", "set", "dict", "sum", "sorted", "round", "abs", "all", "any", "isinstance":
 		return ""
 	}
-	if at(call, n) != '(' {
+	if ascii.At(call, n) != '(' {
 		return ""
 	}
 	return name

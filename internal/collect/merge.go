@@ -2,8 +2,11 @@ package collect
 
 import (
 	"slices"
+	"strings"
 
+	"winnow/internal/errtext"
 	"winnow/internal/report"
+	"winnow/internal/report/console"
 )
 
 // A caseKey tells tests apart. Repeat counts the earlier ones of the same name.
@@ -50,6 +53,10 @@ func (s *caseSet) join(cases []report.Case, meet func(old, again *report.Case)) 
 // retried gives a failed test the result of a later attempt. One that passes
 // keeps the text of its first failure.
 func retried(old, again *report.Case) {
+	// A known error must not stand for another that the retry met.
+	if kind := errtext.Kind(again.Message, again.Detail); again.Status == report.Failed && !strings.Contains(errtext.Kind(old.Message, old.Detail), kind) {
+		console.AddErrors(old, console.Error{Message: again.Message, Detail: again.Detail})
+	}
 	old.Status, old.Duration = again.Status, again.Duration
 	old.Retries += again.Retries + 1
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/runner"
 	"winnow/internal/testtools"
 )
@@ -76,7 +76,7 @@ def test_a(messy): connect()
 `)
 	kind := func(argv ...string) string {
 		c := p.run(argv...).want(1, "-test_a").named("test_a")
-		return cluster.Kind(c.Message, c.Detail)
+		return errtext.Kind(c.Message, c.Detail)
 	}
 	known := kind("pytest")
 	p.env["LEAK"] = "1"

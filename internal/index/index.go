@@ -11,7 +11,9 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"winnow/internal/git"
@@ -19,6 +21,7 @@ import (
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/filetree"
+	"winnow/internal/storage"
 )
 
 // Options says which work tree to open, and how.
@@ -100,6 +103,11 @@ func Open(ctx context.Context, opts Options) (_ *Index, err error) {
 	}
 	if err := errors.Join(err, <-loaded); err != nil {
 		return nil, err
+	}
+	if opts.Repo != nil {
+		ix.Status.Dirty = slices.DeleteFunc(ix.Status.Dirty, func(entry git.Entry) bool {
+			return entry.ID == "" && storage.IsPrivate(path.Base(entry.Path)) && filepath.Dir(ix.abs(entry.Path)) == opts.Storage
+		})
 	}
 	if opts.Repo != nil && opts.Mode != Refresh {
 		ix.parseCommitted()

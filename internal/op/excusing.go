@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/quarantine"
 	"winnow/internal/triage"
 )
@@ -36,7 +36,7 @@ func (p *project) quarantined(failures []*triage.Failure) (covered map[*triage.F
 			case !entry.Names(name):
 			case entry.IsExpired(time.Now()):
 				why = "its quarantine ended on " + entry.Until.String() + "; fix it, or add it again"
-			case !slices.ContainsFunc(entry.Errors, func(kind string) bool { return kind == f.Kind || cluster.Kind(kind, "") == f.Kind }):
+			case !slices.ContainsFunc(entry.Errors, func(kind string) bool { return kind == f.Kind || errtext.Kind(kind, "") == f.Kind }):
 				why = "its quarantine does not cover this new kind of error"
 			default:
 				covered[f] = true

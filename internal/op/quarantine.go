@@ -12,7 +12,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 	"github.com/zeebo/xxh3"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/flaky"
 	"winnow/internal/history"
 	"winnow/internal/quarantine"
@@ -103,7 +103,7 @@ func quarantineAdd(ctx context.Context, env *Env, args QuarantineAddArgs) (*Quar
 		return nil, err
 	}
 	for _, message := range args.Errors {
-		entry.Errors = append(entry.Errors, cmp.Or(cluster.Kind(message, ""), triage.NoMessage))
+		entry.Errors = append(entry.Errors, cmp.Or(errtext.Kind(message, ""), triage.NoMessage))
 	}
 	if len(args.Errors) == 0 {
 		entry.Errors = recorded

@@ -46,6 +46,18 @@ func Prepare(dir string) error {
 	return nil
 }
 
+// write does not empty the file first, since git may be reading it for another process.
 func write(file string, rules []string) error {
-	return os.WriteFile(file, []byte(strings.Join(rules, "\n")+"\n"), 0o666)
+	out, err := os.OpenFile(file, os.O_WRONLY|os.O_CREATE, 0o666)
+	if err != nil {
+		return err
+	}
+	size, err := out.WriteString(strings.Join(rules, "\n") + "\n")
+	return errors.Join(err, out.Truncate(int64(size)), out.Close())
+}
+
+// IsPrivate reports whether a name in the folder is one that the rules hide. Git
+// can still list it if it looks while the folder is being made.
+func IsPrivate(name string) bool {
+	return name == ".gitignore" || name == "store" || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") || strings.HasPrefix(name, "history.db")
 }

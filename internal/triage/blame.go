@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/index"
 	"winnow/internal/selection"
 )
@@ -141,7 +141,7 @@ func compete(leads [][]lead, nodes [][]index.ID, causes int) {
 // depthInStack returns how many of the project's frames lie inside the cause's, or -1.
 func (a *Analysis) depthInStack(f *Failure, cause *selection.Cause) int {
 	file := a.shown(cause.File)
-	return slices.IndexFunc(f.Frames, func(frame cluster.Frame) bool {
+	return slices.IndexFunc(f.Frames, func(frame errtext.Frame) bool {
 		if frame.File != file || cause.Line == 0 {
 			return frame.File == file && cause.Symbol == ""
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/history"
 )
 
@@ -35,7 +36,7 @@ func (a *Analysis) group(failures []cluster.Failure, options cluster.Options) {
 	}
 }
 
-func location(frame cluster.Frame) string {
+func location(frame errtext.Frame) string {
 	if frame.File == "" || frame.Line == 0 {
 		return frame.File
 	}

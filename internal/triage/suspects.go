@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/flaky"
 	"winnow/internal/history"
 	"winnow/internal/index"
@@ -45,7 +45,9 @@ func (a *Analysis) findSuspects(ctx context.Context, past *history.Reader) {
 		slices.SortStableFunc(failures, func(a, b *Failure) int { return byID(a.result, b.result) })
 		since := "since it last passed"
 		if c == base {
-			since = fmt.Sprintf("since %.7s", c.from.Commit)
+			if since = fmt.Sprintf("since %.7s", c.from.Commit); c.from.Commit == "" {
+				since = "before the first commit"
+			}
 		}
 		a.blame(c, failures, since)
 	}
@@ -115,7 +117,7 @@ func (a *Analysis) blame(c *change, failures []*Failure, since string) {
 func (a *Analysis) inStack(c *change, f *Failure, since string) (suspects []history.Suspect) {
 	for _, delta := range c.deltas {
 		file := a.shown(delta.Path)
-		if depth := slices.IndexFunc(f.Frames, func(frame cluster.Frame) bool { return frame.File == file }); depth >= 0 {
+		if depth := slices.IndexFunc(f.Frames, func(frame errtext.Frame) bool { return frame.File == file }); depth >= 0 {
 			suspects = append(suspects, history.Suspect{File: file, Score: 0.3 + 0.2/float64(1+min(depth, 1)), Reason: "changed " + since + ", and it is in the stack trace"})
 		} else if stem, _, _ := strings.Cut(path.Base(file), "."); len(stem) > 2 && strings.Contains(f.String(), stem) {
 			suspects = append(suspects, history.Suspect{File: file, Score: 0.2, Reason: "changed " + since + ", and the test is named after it"})

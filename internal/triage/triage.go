@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/flaky"
 	"winnow/internal/history"
 	"winnow/internal/report"
@@ -46,7 +47,7 @@ type Failure struct {
 	// Kind is the error, masked, and Headline the same as it stands.
 	Kind, Headline string
 	// Frames holds the project's own, innermost first.
-	Frames   []cluster.Frame
+	Frames   []errtext.Frame
 	Suspects []history.Suspect
 	// Cluster is nil if it passed on a retry.
 	Cluster *Cluster
@@ -160,7 +161,7 @@ func (a *Analysis) add(r *result, c *report.Case) {
 	if c.Status == report.Failed || c.IsFlaky() {
 		failure := &Failure{
 			result: r, Case: c, IsProblem: r.Name == "",
-			Kind: cmp.Or(cluster.Kind(c.Message, c.Detail), NoMessage), Headline: cmp.Or(cluster.Headline(c.Message, c.Detail), NoMessage),
+			Kind: cmp.Or(errtext.Kind(c.Message, c.Detail), NoMessage), Headline: cmp.Or(errtext.Headline(c.Message, c.Detail), NoMessage),
 		}
 		// Which of several failures stands for the test must not depend on their order.
 		if r.failure == nil || c.Status == report.Failed && (r.Status != report.Failed || failure.Kind < r.failure.Kind) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/report"
 )
 
@@ -109,7 +109,7 @@ func scanCargo(lines []string) (runs []*cargoRun, targets, reruns []cargoTarget)
 			})
 			if i = end - 1; !isSuccesses {
 				c := current().mark("", "", m[1], report.Failed)
-				c.Message, c.Detail = cluster.Headline("", text), text
+				c.Message, c.Detail = errtext.Headline("", text), text
 			}
 		} else if line == "failures:" || line == "successes:" {
 			isFailures, isSuccesses = line == "failures:", line == "successes:"
@@ -127,7 +127,7 @@ func scanCargo(lines []string) (runs []*cargoRun, targets, reruns []cargoTarget)
 	for _, run := range runs {
 		for i := range run.Cases {
 			if c := &run.Cases[i]; c.Status == report.Failed && c.Detail == "" {
-				c.Message, c.Detail = cluster.Headline("", panics[c.Name]), panics[c.Name]
+				c.Message, c.Detail = errtext.Headline("", panics[c.Name]), panics[c.Name]
 			}
 		}
 	}

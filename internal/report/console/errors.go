@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/report"
 )
 
@@ -22,7 +22,7 @@ func AddErrors(c *report.Case, later ...Error) {
 	}
 	var kinds, lines, details []string
 	for _, e := range append([]Error{{c.Message, c.Detail}}, later...) {
-		kind, line := cluster.Kind(e.Message, e.Detail), cluster.Headline(e.Message, e.Detail)
+		kind, line := errtext.Kind(e.Message, e.Detail), errtext.Headline(e.Message, e.Detail)
 		if kind != "" && !slices.Contains(kinds, kind) {
 			kinds, lines = append(kinds, kind), append(lines, line)
 		}

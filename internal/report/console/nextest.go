@@ -3,7 +3,7 @@ package console
 import (
 	"strings"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/report"
 )
 
@@ -80,5 +80,5 @@ func nextestMessage(outcome, text string) string {
 	} else if !strings.Contains(text, " panicked at ") {
 		return ""
 	}
-	return cluster.Headline("", text)
+	return errtext.Headline("", text)
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/report"
 )
 
@@ -90,11 +90,11 @@ func (r *pytestRun) scan(lines []string) {
 		case strings.HasPrefix(line, "ImportError while loading conftest '"):
 			text, end := take(lines, i+1, func(next string) bool { return next == "" })
 			i, r.isSeen = end-1, true
-			r.problem(strings.Split(line, "'")[1], cluster.Headline("", text), text)
+			r.problem(strings.Split(line, "'")[1], errtext.Headline("", text), text)
 		case strings.HasPrefix(line, "INTERNALERROR> Traceback"):
 			text, end := take(lines, i, func(next string) bool { return !strings.HasPrefix(next, "INTERNALERROR>") })
 			i, r.isSeen, text = end-1, true, strings.ReplaceAll(text, "INTERNALERROR> ", "")
-			r.problem("", cluster.Headline("", text), text)
+			r.problem("", errtext.Headline("", text), text)
 		case hasAnyPrefix(line, "!!!", "run-last-failure:", "stepwise:"):
 			r.isShort = true
 		case strings.HasPrefix(line, "testpaths: "):
@@ -176,7 +176,7 @@ func (r *pytestRun) addTraces() {
 		}
 		for _, prefix := range [...]string{"", "ERROR at setup of ", "ERROR at teardown of ", "[doctest] "} {
 			if text, ok := r.takeSection(prefix+name, c.File); ok && (c.Detail == "" || r.named["ERROR "+c.File+"::"+c.Name]) {
-				addError(c, cmp.Or(cluster.Headline("", text), c.Message), text)
+				addError(c, cmp.Or(errtext.Headline("", text), c.Message), text)
 			}
 		}
 	}
@@ -189,7 +189,7 @@ func (r *pytestRun) addTraces() {
 	for i := range r.Problems {
 		p := &r.Problems[i]
 		if text, ok := r.takeSection("ERROR collecting "+p.Scope, p.Scope); ok {
-			p.Message, p.Detail = cluster.Headline("", text), text
+			p.Message, p.Detail = errtext.Headline("", text), text
 		}
 		p.Message = cmp.Or(p.Message, "the file could not be collected")
 	}
@@ -220,7 +220,7 @@ func (r *pytestRun) addUnlisted() {
 		if !ok {
 			continue
 		}
-		message := cluster.Headline("", text)
+		message := errtext.Headline("", text)
 		if file, ok := strings.CutPrefix(heading, "ERROR collecting "); ok {
 			r.named[file] = true
 			r.problem(file, message, text)

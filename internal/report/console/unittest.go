@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/cluster"
+	"winnow/internal/errtext"
 	"winnow/internal/report"
 )
 
@@ -77,7 +77,7 @@ func addUnittestFailure(r *results, m []string, text string) {
 	}
 	text = strings.TrimSpace(strings.TrimSuffix(text, rule))
 	_, trace, _ := strings.Cut(text, "Traceback (")
-	message := cluster.Headline("", "Traceback ("+trace)
+	message := errtext.Headline("", "Traceback ("+trace)
 	if trace == "" {
 		message = firstLine(text)
 	}

@@ -1,4 +1,4 @@
-package cluster
+package errtext
 
 import (
 	"strings"
@@ -74,7 +74,7 @@ func TestKindIsItsOwnKind(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		kind := Kind(strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 0, 40).Draw(t, "pieces"), ""), "")
-		if again := Kind(kind, ""); again != kind || len(kind) > maxKind {
+		if again := Kind(kind, ""); again != kind || len(kind) > MaxKind {
 			t.Fatalf("the kind of %q is %q", kind, again)
 		}
 	})
@@ -84,22 +84,14 @@ func FuzzKind(f *testing.F) {
 	for _, tt := range kinds {
 		f.Add(tt.message, tt.detail)
 	}
-	for _, tt := range traces {
-		f.Add("", tt.trace)
-	}
 	f.Add(strings.Repeat("é 12 ", 300), "")
 	f.Fuzz(func(t *testing.T, message, detail string) {
 		kind := Kind(message, detail)
 		if again := Kind(kind, ""); again != kind {
 			t.Errorf("the kind of %q is %q", kind, again)
 		}
-		if len(kind) > maxKind || strings.Contains(kind, "\n") || utf8.ValidString(message) && utf8.ValidString(detail) && !utf8.ValidString(kind) {
+		if len(kind) > MaxKind || strings.Contains(kind, "\n") || utf8.ValidString(message) && utf8.ValidString(detail) && !utf8.ValidString(kind) {
 			t.Errorf("kind %q is no short line", kind)
-		}
-		failure := Failure{Message: message, Detail: detail}
-		Frames(failure, Options{})
-		if clusters := Group([]Failure{failure}, Options{}); len(clusters) != 1 {
-			t.Errorf("one failure gave %d clusters", len(clusters))
 		}
 	})
 }

@@ -1,6 +1,10 @@
-package cluster
+package errtext
 
-import "strings"
+import (
+	"strings"
+
+	"winnow/internal/text/ascii"
+)
 
 // mask replaces what differs between two runs of one failure with placeholders,
 // and collapses whitespace.
@@ -22,8 +26,8 @@ func mask(s string) string {
 		switch {
 		case n > 0:
 			out = append(out, placeholder...)
-		case isAlnum(s[i]):
-			n = span(s[i:], isAlnum)
+		case ascii.IsAlnum(s[i]):
+			n = ascii.Span(s[i:], ascii.IsAlnum)
 			out = appendWord(out, s[i:i+n])
 		default:
 			n = 1
@@ -37,18 +41,18 @@ func mask(s string) string {
 // volatile returns the length of the value that s starts with, or 0, and its
 // placeholder.
 func volatile(s string, before byte) (int, string) {
-	if !isAlnum(s[0]) && !isOneOf(s[0], `/\~.-[:`) {
+	if !ascii.IsAlnum(s[0]) && !ascii.IsOneOf(s[0], `/\~.-[:`) {
 		return 0, ""
 	}
 	if before == '/' && len(s) > 1 && s[0] == '/' {
-		if n := span(s[1:], isAuthority); n > 0 {
+		if n := ascii.Span(s[1:], isAuthority); n > 0 {
 			if strings.Contains(s[:1+n], ":") {
 				return 1 + n, "/<host>:<n>"
 			}
 			return 1 + n, "/<host>"
 		}
 	}
-	isStart := !isAlnum(before) && !isOneOf(before, `/\._->`)
+	isStart := !ascii.IsAlnum(before) && !ascii.IsOneOf(before, `/\._->`)
 	if n := scanUUID(s); n > 0 {
 		return n, "<uuid>"
 	}
@@ -72,7 +76,7 @@ func volatile(s string, before byte) (int, string) {
 	if n := scanDuration(s); n > 0 {
 		return n, "<duration>"
 	}
-	if s[0] == '-' && (!isStart || isOneOf(before, ")]")) {
+	if s[0] == '-' && (!isStart || ascii.IsOneOf(before, ")]")) {
 		return 0, ""
 	}
 	return scanNumber(s), "<n>"
@@ -82,7 +86,7 @@ func volatile(s string, before byte) (int, string) {
 // masks more, which are a counter or a clock.
 func appendWord(out []byte, word string) []byte {
 	for word != "" {
-		n := span(word, isDigit)
+		n := ascii.Span(word, ascii.IsDigit)
 		if n >= 4 {
 			out = append(out, "<n>"...)
 		} else {
@@ -100,7 +104,7 @@ func scanLayout(s, layout string) int {
 		return 0
 	}
 	for i := range len(layout) {
-		if want := layout[i]; s[i] != want && (want != '9' || !isDigit(s[i])) && (want != 'x' || !isHex(s[i])) {
+		if want := layout[i]; s[i] != want && (want != '9' || !ascii.IsDigit(s[i])) && (want != 'x' || !isHex(s[i])) {
 			return 0
 		}
 	}
@@ -115,7 +119,7 @@ func scanTimestamp(s string) int {
 	}
 	date := max(scanLayout(s, "9999-99-99"), scanLayout(s, "9999/99/99"))
 	n := date
-	if date > 0 && isOneOf(at(s, n), "T ") {
+	if date > 0 && ascii.IsOneOf(ascii.At(s, n), "T ") {
 		n++
 	}
 	clock := scanLayout(s[n:], "99:99:99")
@@ -123,8 +127,8 @@ func scanTimestamp(s string) int {
 		return date
 	}
 	n += clock
-	if isOneOf(at(s, n), ".,") && isDigit(at(s, n+1)) {
-		n += 1 + span(s[n+1:], isDigit)
+	if ascii.IsOneOf(ascii.At(s, n), ".,") && ascii.IsDigit(ascii.At(s, n+1)) {
+		n += 1 + ascii.Span(s[n+1:], ascii.IsDigit)
 	}
 	for _, zone := range [...]string{"Z", "+99:99", "-99:99", "+9999", "-9999", " +9999", " -9999"} {
 		if m := scanLayout(s[n:], zone); m > 0 {
@@ -137,13 +141,13 @@ func scanTimestamp(s string) int {
 // scanNamedDate matches "Mon Mar 02" and "Mon, 02 Mar".
 func scanNamedDate(s string) int {
 	const days, months = "Mon Tue Wed Thu Fri Sat Sun", "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec"
-	if len(s) < 10 || !isUpper(s[0]) || !strings.Contains(days, s[:3]) {
+	if len(s) < 10 || !ascii.IsUpper(s[0]) || !strings.Contains(days, s[:3]) {
 		return 0
 	}
-	if s[3] == ' ' && isUpper(s[4]) && strings.Contains(months, s[4:7]) && scanLayout(s[7:], " 9") > 0 {
-		return 8 + span(s[8:], isDigit)
+	if s[3] == ' ' && ascii.IsUpper(s[4]) && strings.Contains(months, s[4:7]) && scanLayout(s[7:], " 9") > 0 {
+		return 8 + ascii.Span(s[8:], ascii.IsDigit)
 	}
-	if len(s) >= 11 && scanLayout(s[3:], ", 99 ") > 0 && isUpper(s[8]) && strings.Contains(months, s[8:11]) {
+	if len(s) >= 11 && scanLayout(s[3:], ", 99 ") > 0 && ascii.IsUpper(s[8]) && strings.Contains(months, s[8:11]) {
 		return 11
 	}
 	return 0
@@ -156,17 +160,17 @@ func scanPath(s string, before byte) int {
 	switch {
 	case strings.HasPrefix(s, "file://"):
 		start = len("file://")
-	case isLetter(s[0]) && at(s, 1) == ':' && isOneOf(at(s, 2), `\/`) && at(s, 3) != '/':
+	case ascii.IsLetter(s[0]) && ascii.At(s, 1) == ':' && ascii.IsOneOf(ascii.At(s, 2), `\/`) && ascii.At(s, 3) != '/':
 		start = 2
 	case before == '<' || before == ':' && strings.HasPrefix(s, "//"):
 		return 0 // A closing tag, or a URL.
 	}
-	n := start + span(s[start:], isPathByte)
-	if start > 0 && at(s, n) == ':' && isOneOf(at(s, n+1), `\/`) {
-		n += 1 + span(s[n+1:], isPathByte) // The drive in a file URL.
+	n := start + ascii.Span(s[start:], isPathByte)
+	if start > 0 && ascii.At(s, n) == ':' && ascii.IsOneOf(ascii.At(s, n+1), `\/`) {
+		n += 1 + ascii.Span(s[n+1:], isPathByte) // The drive in a file URL.
 	}
-	isAbsolute := start > 0 || isOneOf(s[0], "/~") || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../")
-	if isAbsolute && isOneOf(before, `'"`) {
+	isAbsolute := start > 0 || ascii.IsOneOf(s[0], "/~") || strings.HasPrefix(s, "./") || strings.HasPrefix(s, "../")
+	if isAbsolute && ascii.IsOneOf(before, `'"`) {
 		// Only quotes show where a path with spaces ends.
 		if end := strings.IndexByte(s, before); end > n && !strings.ContainsAny(s[n:end], ":,") {
 			n = end
@@ -177,12 +181,12 @@ func scanPath(s string, before byte) int {
 	if slash < 0 || strings.Trim(path, `/\.~`) == "" {
 		return 0
 	}
-	if dot := strings.LastIndexByte(path, '.'); !isAbsolute && (dot < slash || !isLetter(at(path, dot+1))) {
+	if dot := strings.LastIndexByte(path, '.'); !isAbsolute && (dot < slash || !ascii.IsLetter(ascii.At(path, dot+1))) {
 		return 0
 	}
 	n = len(path)
-	for at(s, n) == ':' && isDigit(at(s, n+1)) {
-		n += 1 + span(s[n+1:], isDigit)
+	for ascii.At(s, n) == ':' && ascii.IsDigit(ascii.At(s, n+1)) {
+		n += 1 + ascii.Span(s[n+1:], ascii.IsDigit)
 	}
 	return n
 }
@@ -190,24 +194,24 @@ func scanPath(s string, before byte) int {
 // scanHost matches an IP address, localhost, or a name that a port follows.
 func scanHost(s string) int {
 	if s[0] == '[' {
-		n := 1 + span(s[1:], func(c byte) bool { return isHex(c) || c == ':' })
-		if at(s, n) == ']' && strings.Count(s[:n], ":") >= 2 && at(s, n+1) == ':' {
+		n := 1 + ascii.Span(s[1:], func(c byte) bool { return isHex(c) || c == ':' })
+		if ascii.At(s, n) == ']' && strings.Count(s[:n], ":") >= 2 && ascii.At(s, n+1) == ':' {
 			return n + 1
 		}
 		return 0
 	}
-	if strings.HasPrefix(s, "::1") && !isAlnum(at(s, 3)) {
+	if strings.HasPrefix(s, "::1") && !ascii.IsAlnum(ascii.At(s, 3)) {
 		return 3
 	}
-	name := strings.TrimRight(s[:span(s, isHostByte)], ".")
+	name := strings.TrimRight(s[:ascii.Span(s, isHostByte)], ".")
 	dots := strings.Count(name, ".")
-	if name == "localhost" || dots == 3 && isDigit(s[0]) && strings.Trim(name, "0123456789.") == "" {
+	if name == "localhost" || dots == 3 && ascii.IsDigit(s[0]) && strings.Trim(name, "0123456789.") == "" {
 		return len(name)
 	}
-	if !isLetter(s[0]) || at(s, len(name)) != ':' || isSource(name) {
+	if !ascii.IsLetter(s[0]) || ascii.At(s, len(name)) != ':' || IsSource(name) {
 		return 0
 	}
-	if port := span(s[len(name)+1:], isDigit); port <= 5 && (port >= 4 || port >= 2 && dots > 0) {
+	if port := ascii.Span(s[len(name)+1:], ascii.IsDigit); port <= 5 && (port >= 4 || port >= 2 && dots > 0) {
 		return len(name)
 	}
 	return 0
@@ -218,7 +222,7 @@ func scanTempName(s string) int {
 	if !strings.HasPrefix(s, "tmp") {
 		return 0
 	}
-	n := span(s, func(c byte) bool { return isHostByte(c) || c == '_' })
+	n := ascii.Span(s, func(c byte) bool { return isHostByte(c) || c == '_' })
 	if name := strings.TrimRight(s[:n], "."); len(name) >= len("tmp")+6 && !strings.HasPrefix(name, "tmp_path") {
 		return len(name)
 	}
@@ -227,14 +231,14 @@ func scanTempName(s string) int {
 
 // scanHex matches an address, a hash, or the identity in Java's Type@1b6d3586.
 func scanHex(s string, before byte) int {
-	if strings.HasPrefix(s, "0x") && isHex(at(s, 2)) {
-		return 2 + span(s[2:], isHex)
+	if strings.HasPrefix(s, "0x") && isHex(ascii.At(s, 2)) {
+		return 2 + ascii.Span(s[2:], isHex)
 	}
-	n := span(s, isHex)
-	if n < 5 || isAlnum(at(s, n)) {
+	n := ascii.Span(s, isHex)
+	if n < 5 || ascii.IsAlnum(ascii.At(s, n)) {
 		return 0
 	}
-	isNumber := span(s, isDigit) == n
+	isNumber := ascii.Span(s, ascii.IsDigit) == n
 	if before == '@' || n >= 7 && !isNumber && (n >= 12 || strings.ContainsAny(s[:n], "0123456789")) {
 		return n
 	}
@@ -243,15 +247,15 @@ func scanHex(s string, before byte) int {
 
 // scanDuration matches "1.5s", "2m30s" and "30 seconds".
 func scanDuration(s string) int {
-	if !isDigit(s[0]) {
+	if !ascii.IsDigit(s[0]) {
 		return 0
 	}
 	n := scanNumber(s)
-	isSpaced := at(s, n) == ' '
+	isSpaced := ascii.At(s, n) == ' '
 	if isSpaced {
 		n++
 	}
-	unit := s[n : n+span(s[n:], isLetter)]
+	unit := s[n : n+ascii.Span(s[n:], ascii.IsLetter)]
 	switch unit {
 	case "ns", "µs", "ms", "s", "sec", "secs", "second", "seconds", "millis", "milliseconds", "min", "minute", "minutes":
 	case "us", "m", "h":
@@ -272,49 +276,29 @@ func scanNumber(s string) int {
 	if s[0] == '-' {
 		n++
 	}
-	if !isDigit(at(s, n)) {
+	if !ascii.IsDigit(ascii.At(s, n)) {
 		return 0
 	}
-	n += span(s[n:], isDigit)
-	if at(s, n) == '.' && isDigit(at(s, n+1)) {
-		n += 1 + span(s[n+1:], isDigit)
+	n += ascii.Span(s[n:], ascii.IsDigit)
+	if ascii.At(s, n) == '.' && ascii.IsDigit(ascii.At(s, n+1)) {
+		n += 1 + ascii.Span(s[n+1:], ascii.IsDigit)
 	}
-	if isOneOf(at(s, n), "eE") {
+	if ascii.IsOneOf(ascii.At(s, n), "eE") {
 		exponent := n + 1
-		if isOneOf(at(s, exponent), "+-") {
+		if ascii.IsOneOf(ascii.At(s, exponent), "+-") {
 			exponent++
 		}
-		if isDigit(at(s, exponent)) {
-			n = exponent + span(s[exponent:], isDigit)
+		if ascii.IsDigit(ascii.At(s, exponent)) {
+			n = exponent + ascii.Span(s[exponent:], ascii.IsDigit)
 		}
 	}
 	return n
 }
 
-// at returns s[i], or 0 past the end.
-func at(s string, i int) byte {
-	if i < len(s) {
-		return s[i]
-	}
-	return 0
-}
+func isHex(c byte) bool { return ascii.IsDigit(c) || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' }
 
-// span returns the length of the longest prefix whose bytes all pass.
-func span(s string, passes func(byte) bool) int {
-	n := 0
-	for n < len(s) && passes(s[n]) {
-		n++
-	}
-	return n
-}
-
-func isOneOf(c byte, set string) bool { return strings.IndexByte(set, c) >= 0 }
-func isDigit(c byte) bool             { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool             { return 'A' <= c && c <= 'Z' }
-func isLetter(c byte) bool            { return 'a' <= c && c <= 'z' || isUpper(c) || c >= 0x80 }
-func isAlnum(c byte) bool             { return isLetter(c) || isDigit(c) }
-func isHex(c byte) bool               { return isDigit(c) || 'a' <= c && c <= 'f' || 'A' <= c && c <= 'F' }
-func isNameByte(c byte) bool          { return isAlnum(c) || c == '_' || c == '.' || c == '$' }
-func isHostByte(c byte) bool          { return isAlnum(c) || c == '.' || c == '-' }
-func isAuthority(c byte) bool         { return isHostByte(c) || isOneOf(c, ":@_") }
-func isPathByte(c byte) bool          { return isAlnum(c) || isOneOf(c, `/\._-~@+%`) }
+// IsNameByte reports whether a byte may be part of a qualified name.
+func IsNameByte(c byte) bool  { return ascii.IsAlnum(c) || c == '_' || c == '.' || c == '$' }
+func isHostByte(c byte) bool  { return ascii.IsAlnum(c) || c == '.' || c == '-' }
+func isAuthority(c byte) bool { return isHostByte(c) || ascii.IsOneOf(c, ":@_") }
+func isPathByte(c byte) bool  { return ascii.IsAlnum(c) || ascii.IsOneOf(c, `/\._-~@+%`) }

@@ -1,27 +1,33 @@
-package cluster
+// Package errtext reads what runners and runtimes print of an error: the line
+// that states it, that line without what varies from run to run, and the stack.
+package errtext
 
 import (
 	"strings"
 	"unicode/utf8"
+
+	"winnow/internal/text/ascii"
 )
 
+// The most bytes that a kind and a headline have.
 const (
-	maxKind     = 200
-	maxHeadline = 1000
+	MaxKind     = 200
+	MaxHeadline = 1000
 )
 
 // Kind returns a failure's error in one masked line, which is the same whenever
 // a test fails in the same way, whichever report told of it. It is empty if the
 // failure has no text. Kinds are stored, so a change to them makes known errors
 // look new.
-func Kind(message, detail string) string { return kindOf(Headline(message, detail)) }
+func Kind(message, detail string) string { return KindOf(Headline(message, detail)) }
 
-func kindOf(headline string) string {
+// KindOf returns the kind of a headline.
+func KindOf(headline string) string {
 	// Masking or clipping can lay bare more to remove. Repeating them makes a
 	// kind its own kind.
 	kind := headline
 	for range 32 {
-		next := Headline(clip(mask(canonical(kind)), maxKind), "")
+		next := Headline(clip(mask(canonical(kind)), MaxKind), "")
 		if next == kind {
 			break
 		}
@@ -34,18 +40,18 @@ func kindOf(headline string) string {
 // place that some runners put before it.
 func Headline(message, detail string) string {
 	line := errorLine(message)
-	if saysNothing(line) {
-		if other := errorLine(detail); !saysNothing(other) {
+	if SaysNothing(line) {
+		if other := errorLine(detail); !SaysNothing(other) {
 			line = other
 		}
-	} else if typ, _ := splitType(line); typ == "" {
+	} else if typ, _ := SplitType(line); typ == "" {
 		// Some reports give the type only in the detail.
 		first, _, _ := strings.Cut(strings.TrimSpace(detail), "\n")
-		if typ, rest := splitType(strings.TrimSpace(first)); typ != "" && rest == line {
+		if typ, rest := SplitType(strings.TrimSpace(first)); typ != "" && rest == line {
 			line = strings.TrimSpace(first)
 		}
 	}
-	return clip(line, maxHeadline)
+	return clip(line, MaxHeadline)
 }
 
 // errorLine finds the line that states the error in a message, a trace or a
@@ -53,7 +59,7 @@ func Headline(message, detail string) string {
 func errorLine(text string) string {
 	text = strings.TrimSpace(text)
 	first, rest, _ := strings.Cut(text, "\n")
-	if typ, _ := splitType(strings.TrimSpace(first)); rest != "" && !hasErrorSuffix(typ) {
+	if typ, _ := SplitType(strings.TrimSpace(first)); rest != "" && !HasErrorSuffix(typ) {
 		if line := markedLine(withoutCaptured(text)); line != "" {
 			return withoutPlace(line)
 		}
@@ -64,7 +70,7 @@ func errorLine(text string) string {
 		if isChatter(line) {
 			continue
 		}
-		if !saysNothing(line) {
+		if !SaysNothing(line) {
 			return line
 		}
 		if fallback == "" {
@@ -111,7 +117,7 @@ func markedLine(text string) string {
 }
 
 func isTyped(line string) bool {
-	typ, _ := splitType(strings.TrimSpace(line))
+	typ, _ := SplitType(strings.TrimSpace(line))
 	return typ != ""
 }
 
@@ -159,7 +165,8 @@ func isChatter(line string) bool {
 	return line == ""
 }
 
-func saysNothing(line string) bool {
+// SaysNothing reports whether a line tells no more than that a test failed.
+func SaysNothing(line string) bool {
 	if len(line) > 30 {
 		return false
 	}
@@ -178,29 +185,29 @@ func canonical(line string) string {
 	}
 	line = strings.TrimSuffix(line, " // Object.is equality")
 	for {
-		typ, rest := splitType(line)
+		typ, rest := SplitType(line)
 		switch {
 		case typ == "":
 			return line
 		case rest == "":
 			return typ
-		case typ != "Error" && typ != "Failed" && !isAssertionType(typ):
+		case typ != "Error" && typ != "Failed" && !IsAssertionType(typ):
 			return typ + ": " + rest
 		}
 		line = rest
 	}
 }
 
-// splitType splits "pkg.SomeError [CODE]: text" into "SomeError" and "text".
+// SplitType splits "pkg.SomeError [CODE]: text" into "SomeError" and "text".
 // The type is empty if the line does not start with one.
-func splitType(line string) (typ, rest string) {
-	n := span(line, isNameByte)
-	for strings.HasPrefix(line[n:], "::") || at(line, n) == '\\' {
-		n += span(line[n:], func(c byte) bool { return c == ':' || c == '\\' })
-		n += span(line[n:], isNameByte)
+func SplitType(line string) (typ, rest string) {
+	n := ascii.Span(line, IsNameByte)
+	for strings.HasPrefix(line[n:], "::") || ascii.At(line, n) == '\\' {
+		n += ascii.Span(line[n:], func(c byte) bool { return c == ':' || c == '\\' })
+		n += ascii.Span(line[n:], IsNameByte)
 	}
 	name, rest := line[:n], line[n:]
-	if hasAnyPrefix(rest, " [ERR_", " [Error]") {
+	if ascii.HasAnyPrefix(rest, " [ERR_", " [Error]") {
 		_, rest, _ = strings.Cut(rest, "]")
 	}
 	rest = strings.TrimPrefix(rest, " ") // .NET writes "Type : text".
@@ -208,19 +215,21 @@ func splitType(line string) (typ, rest string) {
 		return "", line
 	}
 	typ = name[strings.LastIndexAny(name, `.$:\`)+1:]
-	isCamel := len(typ) > 1 && isUpper(typ[0]) && strings.ToUpper(typ) != typ &&
+	isCamel := len(typ) > 1 && ascii.IsUpper(typ[0]) && strings.ToUpper(typ) != typ &&
 		(typ != name || strings.ToLower(typ[1:]) != typ[1:])
-	if !isCamel && !hasErrorSuffix(typ) && name != "panic" && name != "Failed" {
+	if !isCamel && !HasErrorSuffix(typ) && name != "panic" && name != "Failed" {
 		return "", line
 	}
 	return typ, strings.TrimSpace(strings.TrimPrefix(rest, ":"))
 }
 
-func hasErrorSuffix(typ string) bool {
+// HasErrorSuffix reports whether a type is named as errors are.
+func HasErrorSuffix(typ string) bool {
 	return strings.HasSuffix(typ, "Error") || strings.HasSuffix(typ, "Exception") || strings.HasSuffix(typ, "Failure")
 }
 
-func isAssertionType(typ string) bool {
+// IsAssertionType reports whether a type is that of a failed assertion.
+func IsAssertionType(typ string) bool {
 	switch typ {
 	case "ComparisonFailure", "ArrayComparisonFailure", "MultipleFailuresError", "ExpectationFailedException",
 		"ExpectationNotMetError", "EqualException", "TrueException", "FalseException", "XunitException":

@@ -1,15 +1,23 @@
-package cluster
+package errtext
 
 import (
 	"iter"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
-// stack yields every frame in a trace, innermost first, starting with those of
+// A Frame is one place in a stack trace.
+type Frame struct {
+	File, Function string
+	Line           int
+}
+
+// Stack yields every frame in a trace, innermost first, starting with those of
 // the error that caused the others. It parses no more than is asked for.
-func stack(trace string) iter.Seq[Frame] {
+func Stack(trace string) iter.Seq[Frame] {
 	return func(yield func(Frame) bool) {
 		if isPython(trace) {
 			cause, rest, _ := strings.Cut(withoutCaptured(trace), "\nThe above exception was the direct cause")
@@ -80,7 +88,7 @@ func pythonFrames(trace string, yield func(Frame) bool) bool {
 		if !ok {
 			source := strings.TrimPrefix(strings.TrimLeft(line, "> "), "async ")
 			if name, ok := strings.CutPrefix(source, "def "); ok {
-				pending.Function = name[:span(name, isNameByte)]
+				pending.Function = name[:ascii.Span(name, IsNameByte)]
 			}
 			continue
 		}
@@ -109,7 +117,7 @@ func parsePython(line string) (Frame, bool) {
 		return Frame{}, false
 	}
 	file, n, rest, ok := cutPlace(line)
-	if !ok || !strings.HasSuffix(file, ".py") || at(rest, 0) != ':' {
+	if !ok || !strings.HasSuffix(file, ".py") || ascii.At(rest, 0) != ':' {
 		return Frame{}, false
 	}
 	frame := Frame{File: file, Line: n}
@@ -142,9 +150,9 @@ func parseFrame(raw, previous string) (Frame, bool) {
 			place = place[i+len("', "):]
 		}
 		return frameAt(place, "")
-	case strings.HasSuffix(line, ")") && isDigit(line[max(len(line)-2, 0)]) && strings.Count(line, " ") <= 2 && strings.Contains(line, " ("):
+	case strings.HasSuffix(line, ")") && ascii.IsDigit(line[max(len(line)-2, 0)]) && strings.Count(line, " ") <= 2 && strings.Contains(line, " ("):
 		return parseAt("at " + line) // Node's TAP leaves out the "at".
-	case at(line, 0) == '#' && isDigit(at(line, 1)): // PHP: #0 /app/a.php(3): f()
+	case ascii.At(line, 0) == '#' && ascii.IsDigit(ascii.At(line, 1)): // PHP: #0 /app/a.php(3): f()
 		_, line, _ = strings.Cut(line, " ")
 		place, _, _ := strings.Cut(line, "): ")
 		return frameAt(strings.Replace(place, ".php(", ".php:", 1), "")
@@ -159,7 +167,7 @@ func parseFrame(raw, previous string) (Frame, bool) {
 	frame := Frame{File: file, Line: n}
 	if function, isRuby := strings.CutPrefix(rest, ":in "); isRuby {
 		frame.Function, _, _ = strings.Cut(strings.TrimLeft(function, "`'"), "'")
-	} else if call := strings.TrimSpace(previous); at(raw, 0) == '\t' && strings.HasSuffix(file, ".go") && strings.HasSuffix(call, ")") {
+	} else if call := strings.TrimSpace(previous); ascii.At(raw, 0) == '\t' && strings.HasSuffix(file, ".go") && strings.HasSuffix(call, ")") {
 		call = call[:max(strings.LastIndexByte(call, '('), 0)]
 		frame.Function = call[strings.LastIndexByte(call, '/')+1:]
 	}
@@ -170,7 +178,7 @@ func parseFrame(raw, previous string) (Frame, bool) {
 func parseAt(line string) (Frame, bool) {
 	line = strings.TrimPrefix(strings.TrimSuffix(line[len("at "):], " {"), "async ")
 	open := strings.IndexByte(line, '(')
-	if open <= 0 || !strings.HasSuffix(line, ")") && !strings.Contains(line, ") in ") && isDigit(line[len(line)-1]) {
+	if open <= 0 || !strings.HasSuffix(line, ")") && !strings.Contains(line, ") in ") && ascii.IsDigit(line[len(line)-1]) {
 		return frameAt(line, "")
 	}
 	function := line[:open]
@@ -184,10 +192,10 @@ func parseAt(line string) (Frame, bool) {
 	// The JVM names only the file, so the package stands for its folder.
 	file, number, _ := strings.Cut(place, ":")
 	function = function[strings.LastIndexByte(function, '/')+1:]
-	if !isSource(file) {
+	if !IsSource(file) {
 		return Frame{}, false
 	}
-	if folder := parent(parent(function, "."), "."); folder != "" {
+	if folder := Parent(Parent(function, "."), "."); folder != "" {
 		file = strings.ReplaceAll(folder, ".", "/") + "/" + file
 	}
 	n, _ := strconv.Atoi(number)
@@ -196,7 +204,7 @@ func parseAt(line string) (Frame, bool) {
 
 func frameAt(place, function string) (Frame, bool) {
 	if rest, ok := strings.CutPrefix(place, "file://"); ok {
-		if place = rest; at(place, 2) == ':' {
+		if place = rest; ascii.At(place, 2) == ':' {
 			place = place[1:]
 		}
 		if plain, err := url.PathUnescape(place); err == nil {
@@ -213,27 +221,28 @@ func frameAt(place, function string) (Frame, bool) {
 // cutPlace cuts "dir/a.go:12" or "dir/a.ts:12:3" from the start of s.
 func cutPlace(s string) (file string, line int, rest string, ok bool) {
 	start := 0
-	if at(s, 1) == ':' && isOneOf(at(s, 2), `\/`) {
+	if ascii.At(s, 1) == ':' && ascii.IsOneOf(ascii.At(s, 2), `\/`) {
 		start = 2
 	}
 	colon := start + strings.IndexByte(s[start:], ':')
-	if colon < start || !isDigit(at(s, colon+1)) {
+	if colon < start || !ascii.IsDigit(ascii.At(s, colon+1)) {
 		return "", 0, "", false
 	}
 	file, _, _ = strings.Cut(s[:colon], "?")
 	// Words before a file's name make it a sentence, unless they are in a path.
-	if first, _, isSpaced := strings.Cut(file, " "); !isSource(file) || isSpaced && !strings.ContainsAny(first, `/\`) {
+	if first, _, isSpaced := strings.Cut(file, " "); !IsSource(file) || isSpaced && !strings.ContainsAny(first, `/\`) {
 		return "", 0, "", false
 	}
-	end := colon + 1 + span(s[colon+1:], isDigit)
+	end := colon + 1 + ascii.Span(s[colon+1:], ascii.IsDigit)
 	line, _ = strconv.Atoi(s[colon+1 : end])
-	if at(s, end) == ':' && isDigit(at(s, end+1)) {
-		end += 1 + span(s[end+1:], isDigit)
+	if ascii.At(s, end) == ':' && ascii.IsDigit(ascii.At(s, end+1)) {
+		end += 1 + ascii.Span(s[end+1:], ascii.IsDigit)
 	}
 	return file, line, s[end:], true
 }
 
-func isSource(file string) bool {
+// IsSource reports whether a file has the extension of a language whose traces are read.
+func IsSource(file string) bool {
 	dot := strings.LastIndexByte(file, '.')
 	switch file[dot+1:] {
 	case "py", "go", "rs", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "java", "kt", "scala",
@@ -243,7 +252,8 @@ func isSource(file string) bool {
 	return false
 }
 
-// parent returns s up to the last of the separators, or "".
-func parent(s, separators string) string { return s[:max(strings.LastIndexAny(s, separators), 0)] }
+// Parent returns s up to the last of the separators, or "".
+func Parent(s, separators string) string { return s[:max(strings.LastIndexAny(s, separators), 0)] }
 
-func baseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }
+// BaseName returns the last element of a path of any system.
+func BaseName(path string) string { return path[strings.LastIndexAny(path, `/\`)+1:] }

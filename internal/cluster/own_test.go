@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"winnow/internal/errtext"
 )
 
 var traces = []struct{ name, suite, trace, want string }{
@@ -87,7 +89,7 @@ stack backtrace:
 		"/app/src/Cart.php:3 ; /app/tests/CartTest.php:8 "},
 }
 
-func show(frames []Frame) string {
+func show(frames []errtext.Frame) string {
 	var parts []string
 	for _, frame := range frames {
 		parts = append(parts, fmt.Sprintf("%s:%d %s", frame.File, frame.Line, frame.Function))
@@ -114,4 +116,17 @@ func TestOwnNamesFrames(t *testing.T) {
 	if got, want := show(frames), "lib/src/com/other/Lib.java:3 com.other.Lib.parse; "+traces[0].want; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
+}
+
+func FuzzTraces(f *testing.F) {
+	for _, tt := range traces {
+		f.Add("", tt.trace)
+	}
+	f.Fuzz(func(t *testing.T, message, detail string) {
+		failure := Failure{Message: message, Detail: detail}
+		Frames(failure, Options{})
+		if clusters := Group([]Failure{failure}, Options{}); len(clusters) != 1 {
+			t.Errorf("one failure gave %d clusters", len(clusters))
+		}
+	})
 }
