@@ -40,7 +40,7 @@ func runnerCases(tools string) []runnerCase {
 			"go test", []string{"go", "test", "-count=1", "./..."},
 			"part%d_test.go", "package work\n\nimport \"testing\"\n", "\nfunc TestCase%d(t *testing.T) { work() }\n",
 			"work.go", "package work\n\nimport \"time\"\n\nfunc work() {\n\tfor start := time.Now(); time.Since(start) < %d*time.Microsecond; {\n\t}\n}\n",
-			map[string]string{"go.mod": "module work\n\ngo 1.22\n"},
+			map[string]string{"go.mod": "module example.test/work\n\ngo 1.22\n"},
 		},
 		{
 			"vitest", []string{bin("vitest"), "run", "--globals"},
