@@ -1,6 +1,7 @@
 PYTHON ?= python3
 TOOLS  := .cache/tools
-PINS   := internal/testtools/pins
+# As test data, their package.json is not taken for a project with tests.
+PINS   := internal/testtools/testdata
 LINT   := $(CURDIR)/$(TOOLS)/lint
 HOOKS  := internal/collect/hooks
 

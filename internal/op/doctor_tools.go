@@ -49,18 +49,18 @@ func (p *project) checkRunner(ctx context.Context, c runner.Command) Check {
 	// A plan goes through the package manager for a runner that is not installed.
 	for launcher, manager := range map[string]string{"npx --no-install": "npm", "pnpm exec": "pnpm", "yarn run": "yarn", "bun x --no-install": "bun"} {
 		rest, ok := strings.CutPrefix(strings.Join(c.Argv, " "), launcher+" ")
-		if tool, _, _ := strings.Cut(rest, " "); ok && c.Runner != "" && !strings.HasPrefix(tool, "-") && tool != "test" && findProgram(tool, dir, folders) == "" {
+		if tool, _, _ := strings.Cut(rest, " "); ok && c.Runner != "" && !strings.HasPrefix(tool, "-") && tool != "test" && runner.Locate(tool, dir, folders) == "" {
 			return Check{Status: CheckFail, Message: fmt.Sprintf("%s: %s is not installed", name, tool), Hint: fmt.Sprintf("Run `%s install` in %s.", manager, dir)}
 		}
 	}
-	program := findProgram(c.Argv[0], dir, folders)
+	program := runner.Locate(c.Argv[0], dir, folders)
 	if program == "" {
 		return Check{
 			Status: CheckFail, Message: fmt.Sprintf("%s: %s is not found", name, c.Argv[0]),
 			Hint: fmt.Sprintf("Install %s or the project's dependencies, or set command in a [[project]] of .winnow/config.toml.", filepath.Base(c.Argv[0])),
 		}
 	}
-	if len(c.Argv) > 2 && c.Argv[1] == "-m" && c.Argv[2] == "pytest" && findProgram("pytest", dir, folders) == "" {
+	if len(c.Argv) > 2 && c.Argv[1] == "-m" && c.Argv[2] == "pytest" && runner.Locate("pytest", dir, folders) == "" {
 		probe := exec.CommandContext(ctx, program, "-B", "-c", findPytest)
 		probe.Dir, probe.Env = dir, os.Environ()
 		for name, value := range c.Env {
@@ -74,23 +74,6 @@ func (p *project) checkRunner(ctx context.Context, c runner.Command) Check {
 		}
 	}
 	return fine("%s: %s", name, program)
-}
-
-// findProgram returns the file that a command started in dir would run, or "".
-func findProgram(name, dir string, folders []string) string {
-	if filepath.Base(name) != name {
-		folders = []string{""}
-	}
-	for _, folder := range folders {
-		file := filepath.Join(folder, name)
-		if !filepath.IsAbs(file) {
-			file = filepath.Join(dir, file)
-		}
-		if found, err := exec.LookPath(file); err == nil {
-			return found
-		}
-	}
-	return ""
 }
 
 func (p *project) checkHook() Check {
@@ -107,7 +90,7 @@ func (p *project) checkHook() Check {
 		}
 		for _, hook := range agentHooks {
 			for _, entry := range settings.entries(hook) {
-				if entry.program != "" && findProgram(entry.program, p.dir, filepath.SplitList(p.Getenv("PATH"))) == "" {
+				if entry.program != "" && runner.Locate(entry.program, p.dir, filepath.SplitList(p.Getenv("PATH"))) == "" {
 					hint := install
 					if file != files[0] {
 						hint = "Correct its path in that file."

@@ -99,6 +99,20 @@ func prepare(root string, c Command) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
+// Locate returns the file that a command started in dir would run with some
+// folders as its PATH, or "".
+func Locate(name, dir string, folders []string) string {
+	search := make([]string, len(folders))
+	for i, folder := range folders {
+		search[i] = under(dir, folder)
+	}
+	program, err := findProgram(name, dir, strings.Join(search, string(os.PathListSeparator)))
+	if err != nil {
+		return ""
+	}
+	return program
+}
+
 func findProgram(name, dir, pathList string) (string, error) {
 	if filepath.Base(name) != name {
 		program, err := exec.LookPath(under(dir, name))

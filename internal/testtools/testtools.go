@@ -102,7 +102,7 @@ var startDir, _ = os.Getwd()
 func toolsDir(t testing.TB) string {
 	t.Helper()
 	for dir := startDir; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, "internal", "testtools", "pins")); err == nil {
+		if _, err := os.Stat(filepath.Join(dir, "internal", "testtools", "testdata")); err == nil {
 			return filepath.Join(dir, ".cache", "tools")
 		}
 	}
