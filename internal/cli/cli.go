@@ -96,7 +96,7 @@ func (in *invocation) chooseFormat(operation *op.Operation) error {
 	switch in.format {
 	case "":
 		// Gaffer's queries print JSON unless told otherwise.
-		in.json = in.json || operation.Name == "affected_tests" || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !isTerminal(in.stdout)
+		in.json = in.json || operation.Name == "affected_tests" || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !collect.IsTerminal(in.stdout)
 	case "json":
 		in.json = true
 	case "human", "text":

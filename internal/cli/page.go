@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/term"
 
+	"winnow/internal/collect"
 	"winnow/internal/op"
 )
 
@@ -24,15 +25,10 @@ type page struct {
 	colour bool
 }
 
-func isTerminal(out io.Writer) bool {
-	file, ok := out.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
 // page returns one that writes to out, which leads to device.
 func (in *invocation) page(out, device io.Writer) page {
 	p := page{out: out, limit: in.limit}
-	if isTerminal(device) {
+	if collect.IsTerminal(device) {
 		p.width, _, _ = term.GetSize(int(device.(*os.File).Fd()))
 		p.colour = os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
 	}

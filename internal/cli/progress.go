@@ -6,6 +6,8 @@ import (
 	"os"
 	"strings"
 	"time"
+
+	"winnow/internal/collect"
 )
 
 const (
@@ -22,7 +24,7 @@ type progressBar struct {
 }
 
 func newProgressBar(out io.Writer) *progressBar {
-	if !isTerminal(out) || os.Getenv("TERM") == "dumb" {
+	if !collect.IsTerminal(out) || os.Getenv("TERM") == "dumb" {
 		return &progressBar{}
 	}
 	return &progressBar{out: out, next: time.Now().Add(barPause)}

@@ -60,7 +60,7 @@ func seemsOwn(frame errtext.Frame, suite string) bool {
 		return false
 	}
 	path := "/" + frame.File
-	return !containsAny(path, "/site-packages/", "/dist-packages/", "/lib/python", "/Lib/", "/_pytest/", "/node_modules/",
+	return !ascii.ContainsAny(path, "/site-packages/", "/dist-packages/", "/lib/python", "/Lib/", "/_pytest/", "/node_modules/",
 		"/pkg/mod/", "/vendor/", "/rustc/", "/.cargo/", "/.rustup/", "/gems/", "/lib/ruby/")
 }
 
@@ -69,7 +69,7 @@ func seemsOwn(frame errtext.Frame, suite string) bool {
 func isGoLibrary(frame errtext.Frame) bool {
 	if before, inside, ok := strings.Cut(frame.File, "/src/"); ok {
 		root, _, _ := strings.Cut(inside, "/")
-		isGoRoot := containsAny(before, "/go-1.", "/go1.", "/go/1.", "/golang", "/libexec") || errtext.BaseName(before) == "go"
+		isGoRoot := ascii.ContainsAny(before, "/go-1.", "/go1.", "/go/1.", "/golang", "/libexec") || errtext.BaseName(before) == "go"
 		if isGoRoot && !strings.Contains(root, ".") {
 			return true
 		}
@@ -105,13 +105,5 @@ func (f *Failure) isTestCode(file string) bool {
 	}
 	stem := errtext.Parent(base, ".")
 	return base == errtext.BaseName(f.File) || ascii.HasAnyPrefix(stem, "test_", "Test") ||
-		hasAnySuffix(stem, "_test", "_spec", ".test", ".spec", "Test", "Tests", "TestCase")
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
-}
-
-func hasAnySuffix(s string, suffixes ...string) bool {
-	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(s, suffix) })
+		ascii.HasAnySuffix(stem, "_test", "_spec", ".test", ".spec", "Test", "Tests", "TestCase")
 }

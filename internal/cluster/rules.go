@@ -80,7 +80,7 @@ func (s *symptom) fileError(i int, strong, weak buckets) {
 // is a package.
 func (s *symptom) form() string {
 	reach := ""
-	if hasAnySuffix(s.top.File, ".java", ".kt", ".scala", ".groovy") {
+	if ascii.HasAnySuffix(s.top.File, ".java", ".kt", ".scala", ".groovy") {
 		reach = errtext.Parent(s.suite, ".")
 	}
 	return key("form", withoutValues(s.kind, "[{"), reach)

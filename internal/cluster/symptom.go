@@ -158,15 +158,15 @@ func valueLength(s string) int {
 }
 
 func isOutage(typ, lower string) bool {
-	return containsAny(typ, "Timeout", "Connect", "UnknownHost", "OutOfMemory") ||
-		containsAny(lower, "timed out", "timeout of", "timeout >", "timeout exceeded", "i/o timeout", "deadline exceeded",
+	return ascii.ContainsAny(typ, "Timeout", "Connect", "UnknownHost", "OutOfMemory") ||
+		ascii.ContainsAny(lower, "timed out", "timeout of", "timeout >", "timeout exceeded", "i/o timeout", "deadline exceeded",
 			"connection refused", "connection reset", "econnre", "etimedout", "enotfound", "no such host",
 			"address already in use", "eaddrinuse", "no space left", "too many open files")
 }
 
 func soundsLikeAssertion(lower string) bool {
 	return ascii.HasAnyPrefix(lower, "assert", "expect", "got ", "should ", "not equal", "did not raise", "failed asserting") ||
-		containsAny(lower, " want", " expected", ",want", " != ", " !== ", " got ")
+		ascii.ContainsAny(lower, " want", " expected", ",want", " != ", " !== ", " got ")
 }
 
 // isAssertionWord reports whether assertion libraries use a word whatever is

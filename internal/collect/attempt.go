@@ -69,7 +69,7 @@ func (a *attempt) Starting(cmd *exec.Cmd) func(int) {
 	if a.began.IsZero() {
 		a.began = l.began
 	}
-	onTerminal := isTerminal(cmd.Stdout)
+	onTerminal := IsTerminal(cmd.Stdout)
 	l.unseen = onTerminal && !mayMiss
 	finish := teeOutput(cmd, onTerminal && mayMiss)
 	return func(code int) {

@@ -94,7 +94,8 @@ func isSameStream(a, b io.Writer) (same bool) {
 	return a == b
 }
 
-func isTerminal(w io.Writer) bool {
+// IsTerminal reports whether a writer is a terminal.
+func IsTerminal(w io.Writer) bool {
 	file, ok := w.(*os.File)
 	return ok && term.IsTerminal(int(file.Fd()))
 }
@@ -115,7 +116,7 @@ func openTap(to io.Writer, copied *transcript, always bool) *tap {
 	if to == nil {
 		t.to = io.Discard
 	}
-	if !isTerminal(to) {
+	if !IsTerminal(to) {
 		t.read, t.write, err = os.Pipe()
 	} else if always {
 		t.read, t.write, err = openTerminal(to.(*os.File))

@@ -65,10 +65,11 @@ func (w *wrapped) hasUnexcused(f *Findings) bool {
 	})
 }
 
-// excuse returns why a run whose every failure is excused may exit with 0. It
-// returns "" if those failures may not be all that went wrong.
+// excuse returns why a failed command may exit with 0. It returns "" unless every
+// failure is excused, and those failures are all that went wrong.
 func (w *wrapped) excuse(ctx context.Context, f *Findings) string {
 	switch {
+	case len(f.Failures) == 0 || w.hasUnexcused(f):
 	case f.Summary.Failed > len(f.Failures):
 		w.Warn("the output does not name every failed test, so none is excused")
 	case len(f.Unfinished) > 0:

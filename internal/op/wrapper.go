@@ -169,10 +169,10 @@ func (w *wrapped) explain(ctx context.Context, run *TestRun) error {
 		return nil
 	}
 	result, notes, err := w.look(ctx)
-	if f := w.findings(result); w.outcome.ExitCode != 0 && len(f.Failures) > 0 && !w.hasUnexcused(f) {
+	if w.outcome.ExitCode != 0 {
 		// Making sure may run more tests, whose results belong to this run.
 		before := w.outcome.Finished
-		if run.Excused = w.excuse(ctx, f); w.outcome.Interrupted {
+		if run.Excused = w.excuse(ctx, w.findings(result)); w.outcome.Interrupted {
 			return nil
 		} else if !w.outcome.Finished.Equal(before) {
 			result, notes, err = w.look(ctx)

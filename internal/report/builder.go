@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 // A builder is the report being read. It cleans what is added, enforces the limits,
@@ -95,7 +97,7 @@ func (b *builder) dropRetried() {
 func (b *builder) problem(scope, message, detail string) {
 	if b.hasRoom(len(b.Problems)) {
 		detail = tidyDetail(detail)
-		message = cmp.Or(tidy(message), tidy(firstLine(detail)), "failed outside any test")
+		message = cmp.Or(tidy(message), tidy(ascii.FirstLine(detail)), "failed outside any test")
 		b.Problems = append(b.Problems, Problem{Scope: tidy(scope), Message: message, Detail: detail})
 	}
 }

@@ -135,11 +135,6 @@ func tidyDetail(s string) string {
 	return Cap(s[strings.LastIndexByte(s[:blank], '\n')+1:], MaxDetail)
 }
 
-func firstLine(s string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(s), "\n")
-	return line
-}
-
 // beforeStack returns the part of an error's text that comes before its "at" frames.
 func beforeStack(s string) string {
 	s = Clean(s)

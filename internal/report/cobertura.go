@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 func readCobertura(x *xmlReader) {
@@ -28,7 +30,7 @@ func readCobertura(x *xmlReader) {
 
 // under puts a relative path in a folder. Either may be from another system.
 func under(folder, path string) string {
-	if folder == "" || folder == "." || hasAnyPrefix(path, "/", `\`) || len(path) > 1 && path[1] == ':' {
+	if folder == "" || folder == "." || ascii.HasAnyPrefix(path, "/", `\`) || len(path) > 1 && path[1] == ':' {
 		return path
 	}
 	return strings.TrimRight(folder, `/\`) + "/" + path

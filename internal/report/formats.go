@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 // A format has one of the three readers, according to its syntax.
@@ -96,7 +98,7 @@ func detect(head []byte) (*format, int, error) {
 		isFirst = false
 	}
 	if failure == nil {
-		failure = unknown(1, fmt.Sprintf("no report starts with %.40q", firstLine(string(head))))
+		failure = unknown(1, fmt.Sprintf("no report starts with %.40q", ascii.FirstLine(string(head))))
 	}
 	return nil, 0, failure
 }

@@ -4,15 +4,17 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 // isGoFraming reports whether package testing wrote a line to mark a test's start or end.
 func isGoFraming(line string) bool {
 	line = strings.TrimLeft(line, " ")
-	return hasAnyPrefix(line, "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "--- PASS:", "--- FAIL:", "--- SKIP:")
+	return ascii.HasAnyPrefix(line, "=== RUN", "=== PAUSE", "=== CONT", "=== NAME", "--- PASS:", "--- FAIL:", "--- SKIP:")
 }
 
-func isGoCrash(line string) bool { return hasAnyPrefix(line, "panic: ", "fatal error: ") }
+func isGoCrash(line string) bool { return ascii.HasAnyPrefix(line, "panic: ", "fatal error: ") }
 
 // goPanic drops the note that package testing's own recovery adds to a panic.
 func goPanic(line string) string {
@@ -47,7 +49,7 @@ func goMessage(output string, guess bool) string {
 			if worded == "" && soundsFailed(last) {
 				worded = last
 			}
-		case other == "" && !isGoFraming(line) && !hasAnyPrefix(line, "FAIL", "PASS", "exit status", "coverage:"):
+		case other == "" && !isGoFraming(line) && !ascii.HasAnyPrefix(line, "FAIL", "PASS", "exit status", "coverage:"):
 			other = text
 		}
 	}
@@ -79,10 +81,6 @@ func soundsFailed(entry string) bool {
 	entry = strings.ToLower(entry)
 	return slices.ContainsFunc([]string{"want", "expect", "got ", "got:", "fail", "error", "mismatch", "should", "!="},
 		func(word string) bool { return strings.Contains(entry, word) })
-}
-
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"winnow/internal/text/ascii"
 )
 
 // A jestTest is a test in the JSON of Jest or Vitest.
@@ -89,7 +91,7 @@ func (j *jsonReader) jestFile() (end jsonNumber) {
 	}
 	_, cause, didNotRun := strings.Cut(Clean(string(message)), "Test suite failed to run")
 	if didNotRun || execError.Message != "" || status == "failed" && j.failed == failed {
-		j.problem(file, firstLine(cmp.Or(string(execError.Message), cause)), string(message))
+		j.problem(file, ascii.FirstLine(cmp.Or(string(execError.Message), cause)), string(message))
 	}
 	return end
 }

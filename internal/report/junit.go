@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"strings"
 	"time"
+
+	"winnow/internal/text/ascii"
 )
 
 // A junitSuite is what a case inherits from the suites around it.
@@ -143,7 +145,7 @@ func (x *xmlReader) junitFailure() (message, detail string) {
 	case message == "Failed" && kind == "": // Go's converters say no more
 		return cmp.Or(goMessage(detail, true), message), detail
 	case message == "" && detail != "":
-		return firstLine(detail), detail
+		return ascii.FirstLine(detail), detail
 	case message != "" && (kind == "failure" || kind == "error" || kind == "testCodeFailure"):
 		return message, detail
 	}

@@ -3,9 +3,11 @@ package report
 import (
 	"cmp"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
-func opensLCOV(line string) bool { return hasAnyPrefix(line, "TN:", "SF:") }
+func opensLCOV(line string) bool { return ascii.HasAnyPrefix(line, "TN:", "SF:") }
 
 // An lcovRecord is the part of a tracefile that is about one source file.
 type lcovRecord struct {

@@ -3,6 +3,8 @@ package report
 import (
 	"cmp"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 // readNUnit reads the formats of NUnit 3 and NUnit 2, which Pester writes too.
@@ -20,7 +22,7 @@ func (x *xmlReader) nunitSuite(class string) {
 		faults          = x.faults()
 		message, detail string
 	)
-	if kind := x.attr("type"); x.Name() == "test-suite" && !hasAnyPrefix(kind, "ParameterizedMethod", "ParameterizedTest", "GenericMethod", "Theory") {
+	if kind := x.attr("type"); x.Name() == "test-suite" && !ascii.HasAnyPrefix(kind, "ParameterizedMethod", "ParameterizedTest", "GenericMethod", "Theory") {
 		class = name
 	}
 	for child := range x.Descendants() {

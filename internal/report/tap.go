@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 // A tapLevel is the document, or a subtest within it.
@@ -41,7 +43,7 @@ type tapStream struct {
 }
 
 func opensTAP(line string) bool {
-	if _, ok := parseTAPPlan(line); ok || hasAnyPrefix(strings.ToLower(line), "tap version 1", "# subtest", "bail out!") {
+	if _, ok := parseTAPPlan(line); ok || ascii.HasAnyPrefix(strings.ToLower(line), "tap version 1", "# subtest", "bail out!") {
 		return true
 	}
 	// A bare "ok name" could be anything, such as a line of "go test".

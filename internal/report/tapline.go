@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"winnow/internal/text/ascii"
 )
 
 // parseTAPPlan reads "1..N", which a comment may follow.
@@ -35,7 +37,7 @@ func parseTAPPoint(line string) (c Case, ok bool) {
 	line, isBraced := strings.CutSuffix(strings.TrimPrefix(line, "-"), " {")
 	var name []byte
 	for i := 0; i < len(line); i++ {
-		if line[i] == '\\' && hasAnyPrefix(line[i+1:], "#", `\`) {
+		if line[i] == '\\' && ascii.HasAnyPrefix(line[i+1:], "#", `\`) {
 			i++
 		} else if line[i] == '#' && c.tapDirective(strings.TrimSpace(line[i+1:min(i+64, len(line))])) {
 			break
@@ -82,7 +84,7 @@ func (p *tapPoint) describe() string {
 	}
 	if p.Status == Failed && fields["failureType"] != "subtestsFailed" {
 		comments := p.comments.String()
-		p.Message = cmp.Or(fields["message"], fields["error"], firstLine(comments))
+		p.Message = cmp.Or(fields["message"], fields["error"], ascii.FirstLine(comments))
 		if kind := fields["name"]; strings.HasSuffix(kind, "Error") {
 			p.Message = withType(kind, p.Message)
 		}
@@ -104,7 +106,7 @@ func tapFields(block string) map[string]string {
 		name, value, _ := strings.Cut(text, ":")
 		switch value = strings.TrimSpace(value); {
 		case text != "" && indentOf(line) <= top:
-			if key, isText = name, hasAnyPrefix(value, "|", ">"); !isText {
+			if key, isText = name, ascii.HasAnyPrefix(value, "|", ">"); !isText {
 				fields[key] = yamlScalar(value)
 			}
 		case isText && len(fields[key]) < MaxMessage:

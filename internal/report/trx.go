@@ -5,6 +5,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"winnow/internal/text/ascii"
 )
 
 // A trxResult waits for its class, which is in a definition before or after it.
@@ -46,7 +48,7 @@ func readTRX(x *xmlReader) {
 			if x.attr("outcome") == "Error" {
 				text := strings.TrimSpace(x.text())
 				errors.Add(text + "\n")
-				if line := firstLine(text); strings.Contains(line, "run was aborted") || strings.Contains(line, "Catastrophic failure") {
+				if line := ascii.FirstLine(text); strings.Contains(line, "run was aborted") || strings.Contains(line, "Catastrophic failure") {
 					aborted = cmp.Or(aborted, line)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 
 	"winnow/internal/config"
 	"winnow/internal/lang"
+	"winnow/internal/text/ascii"
 )
 
 // cargo is not among the runners, since it takes no selection. Only Detect finds it.
@@ -37,7 +38,7 @@ func isCargoRoot(opts Options, dir string) bool {
 		return false
 	}
 	for file := range sourceFiles(opts, dir) {
-		if path.Ext(file) == ".rs" && containsAny(opts.read(file), "test]", "cfg(test)", "/// ```", "//! ```") {
+		if path.Ext(file) == ".rs" && ascii.ContainsAny(opts.read(file), "test]", "cfg(test)", "/// ```", "//! ```") {
 			return true
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"winnow/internal/lang"
+	"winnow/internal/text/ascii"
 )
 
 // Detect finds runners from manifests and [[project]] tables alone, and returns
@@ -63,7 +64,7 @@ func runnersOf(opts Options, dir, name string) []string {
 	case "pytest.ini", ".pytest.ini", "pytest.toml":
 		return []string{"pytest"}
 	case "pyproject.toml", "setup.py", "setup.cfg", "tox.ini":
-		if src := opts.read(dir, name); containsAny(src, "[tool.pytest", "[tool:pytest]", "[pytest]") || hasPythonTests(opts, dir) {
+		if src := opts.read(dir, name); ascii.ContainsAny(src, "[tool.pytest", "[tool:pytest]", "[pytest]") || hasPythonTests(opts, dir) {
 			return []string{"pytest"}
 		}
 	case "requirements.txt", "Pipfile":
@@ -106,7 +107,7 @@ func withoutDelegates(opts Options, groups []Group) []Group {
 			return false
 		}
 		m := readManifest(opts, g.Dir)
-		delegates := containsAny(m.Scripts["test"], "turbo ", "lerna ", "nx ", "workspaces", " -ws", " -r ", "--recursive", "--filter")
+		delegates := ascii.ContainsAny(m.Scripts["test"], "turbo ", "lerna ", "nx ", "workspaces", " -ws", " -r ", "--recursive", "--filter")
 		return delegates && (m.Workspaces != nil || opts.exists(g.Dir, "pnpm-workspace.yaml")) &&
 			slices.ContainsFunc(groups, func(member Group) bool {
 				return member.Dir != g.Dir && lang.Within(member.Dir, g.Dir) && opts.exists(member.Dir, "package.json")

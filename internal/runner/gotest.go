@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"winnow/internal/lang"
+	"winnow/internal/text/ascii"
 )
 
 func startsGo(words []string) int {
@@ -147,7 +148,7 @@ func hasUnconstrainedFile(o Options, dir string) bool {
 	entries, _ := os.ReadDir(under(o.Root, dir))
 	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
 		name := entry.Name()
-		return path.Ext(name) == ".go" && builtEverywhere(name) && !containsAny(o.read(dir, name), "go:build", "+build", `"C"`)
+		return path.Ext(name) == ".go" && builtEverywhere(name) && !ascii.ContainsAny(o.read(dir, name), "go:build", "+build", `"C"`)
 	})
 }
 

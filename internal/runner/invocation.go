@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/text/ascii"
+
 	"github.com/bmatcuk/doublestar/v4"
 )
 
@@ -36,7 +38,7 @@ func (t *jsTool) invocations(j *job, m *manifest) (usual, special []invocation) 
 	usual = slices.DeleteFunc(slices.Clone(tested), func(inv invocation) bool { return !fits(inv) })
 	var plainest []invocation
 	for _, name := range slices.Sorted(maps.Keys(m.Scripts)) {
-		if name == "test" || !containsAny(name, "test", "e2e", "spec", "unit") || containsAny(name, "watch", "debug", ":ui", "update", "headed", "bench") {
+		if name == "test" || !ascii.ContainsAny(name, "test", "e2e", "spec", "unit") || ascii.ContainsAny(name, "watch", "debug", ":ui", "update", "headed", "bench") {
 			continue
 		}
 		for _, inv := range t.inScript(j, m, name) {

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 var mocha = &jsTool{
@@ -54,7 +56,7 @@ func mochaCommands(p *jsPlan) []Command {
 		hook:   mochaHook,
 		flags:  func(_, hookFile string) []string { return []string{"--require", hookFile} },
 	}
-	if containsAny(settings+p.getenv("MOCHA_OPTIONS"), "grep", "invert", "fail-zero", "failZero") {
+	if ascii.ContainsAny(settings+p.getenv("MOCHA_OPTIONS"), "grep", "invert", "fail-zero", "failZero") {
 		c = nil
 	}
 	return p.selected(p.files, c, func(paths, extra []string) Command {
@@ -90,11 +92,11 @@ func mochaSetup(p *jsPlan, specs []string) []string {
 	}
 	return slices.DeleteFunc(expand(p.job, patterns), func(file string) bool {
 		name := strings.ToLower(path.Base(file))
-		suggestive := name[0] == '_' || containsAny(name, "setup", "helper", "hook", "bootstrap", "common", "support", "global", "init")
+		suggestive := name[0] == '_' || ascii.ContainsAny(name, "setup", "helper", "hook", "bootstrap", "common", "support", "global", "init")
 		if !suggestive && !slices.Contains(specs, file) {
 			return true
 		}
 		src := p.read(p.dir, file)
-		return src == "" || containsAny(src, "describe(", "suite(")
+		return src == "" || ascii.ContainsAny(src, "describe(", "suite(")
 	})
 }

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"winnow/internal/text"
+	"winnow/internal/text/ascii"
 )
 
 const windows = runtime.GOOS == "windows"
@@ -81,7 +82,7 @@ func (j *job) onPath(name string) bool {
 func programName(word string) string {
 	cut := strings.LastIndexAny(word, `/\`) + 1
 	dir, name := word[:cut], word[cut:]
-	if dir != "" && !filepath.IsAbs(dir) && !containsAny(dir, "node_modules", "bin", "Scripts") {
+	if dir != "" && !filepath.IsAbs(dir) && !ascii.ContainsAny(dir, "node_modules", "bin", "Scripts") {
 		return ""
 	}
 	switch ext := path.Ext(name); ext {
@@ -100,8 +101,4 @@ func indexProgram(words []string, next string, programs ...string) int {
 		}
 	}
 	return -1
-}
-
-func containsAny(s string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

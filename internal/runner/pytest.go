@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 // Exit codes of pytest.
@@ -65,7 +67,7 @@ func planPytest(j *job) []Command {
 // pytestTarget returns the file, or the nearest folder above it that pytest
 // would not mistake for a name with parameters.
 func pytestTarget(file string) string {
-	for containsAny(file, "[", "::") {
+	for ascii.ContainsAny(file, "[", "::") {
 		file = path.Dir(file)
 	}
 	return file

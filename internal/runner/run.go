@@ -37,11 +37,6 @@ func Run(ctx context.Context, commands []Command, opts RunOptions) (int, error) 
 	return code, err
 }
 
-// Exec runs one arbitrary command in dir, which is absolute or relative to Root.
-func Exec(ctx context.Context, dir string, argv []string, opts RunOptions) (int, error) {
-	return Run(ctx, []Command{{Dir: dir, Argv: argv}}, opts)
-}
-
 // A session is one call of Run.
 type session struct {
 	RunOptions

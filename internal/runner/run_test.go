@@ -58,7 +58,7 @@ func TestACommandThatCannotStart(t *testing.T) {
 
 func TestExecConnectsTheStreams(t *testing.T) {
 	var stdout, stderr bytes.Buffer
-	code, err := Exec(t.Context(), t.TempDir(), []string{"sh", "-c", "cat; echo oops >&2; exit 4"},
+	code, err := Run(t.Context(), []Command{{Dir: t.TempDir(), Argv: []string{"sh", "-c", "cat; echo oops >&2; exit 4"}}},
 		RunOptions{Stdin: strings.NewReader("typed"), Stdout: &stdout, Stderr: &stderr})
 	if code != 4 || err != nil || stdout.String() != "typed" || stderr.String() != "oops\n" {
 		t.Errorf("exit %d, error %v, stdout %q, stderr %q", code, err, &stdout, &stderr)

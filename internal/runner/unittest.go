@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"winnow/internal/text/ascii"
 )
 
 // pytestOnly matches what unittest would pass over without a word.
@@ -29,7 +31,7 @@ func unittestFiles(j *job) []string {
 	}
 	for _, file := range files {
 		src := j.read(file)
-		if path.Ext(file) != ".py" || !containsAny(src, "unittest", "TestCase") || pytestOnly().MatchString(src) || j.exists(path.Dir(file), "conftest.py") {
+		if path.Ext(file) != ".py" || !ascii.ContainsAny(src, "unittest", "TestCase") || pytestOnly().MatchString(src) || j.exists(path.Dir(file), "conftest.py") {
 			return nil
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"winnow/internal/text/ascii"
 )
 
 var vitest = &jsTool{
@@ -49,9 +51,9 @@ func vitestCommands(p *jsPlan) []Command {
 func vitestCensus(p *jsPlan) *census {
 	var reporters []string
 	switch {
-	case p.given("outputFile") || containsAny(strings.Join(slices.Concat(p.flags, p.Args), " "), "reporter=json", "reporter json"):
+	case p.given("outputFile") || ascii.ContainsAny(strings.Join(slices.Concat(p.flags, p.Args), " "), "reporter=json", "reporter json"):
 		return nil
-	case containsAny(vitestSettings(p), "reporters", "outputFile"):
+	case ascii.ContainsAny(vitestSettings(p), "reporters", "outputFile"):
 		return nil
 	case p.given("reporter"):
 	case p.getenv("GITHUB_ACTIONS") == "true":

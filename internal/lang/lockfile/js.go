@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"winnow/internal/lang"
+	"winnow/internal/text/ascii"
 )
 
 var dependencyFields = []string{"dependencies", "devDependencies", "optionalDependencies", "peerDependencies"}
@@ -85,7 +86,7 @@ func (p *jsProject) read(tree lang.Tree, file string) {
 			}
 		}
 	case strings.HasPrefix(name, ".mocharc"), name == "mocha.opts",
-		hasAnyPrefix(name, []string{"jest", "vite", "playwright"}) && (strings.Contains(name, ".config.") || strings.Contains(name, "preset")):
+		ascii.HasAnyPrefix(name, "jest", "vite", "playwright") && (strings.Contains(name, ".config.") || strings.Contains(name, "preset")):
 		text, _ := tree.Read(file)
 		p.configure(text)
 	}
@@ -107,14 +108,6 @@ func (p *jsProject) configure(text string) {
 
 func isNameBoundary(c rune) bool { return c <= ' ' || strings.ContainsRune("\"'`=,:;()[]{}^$", c) }
 
-func hasAnyPrefix(s string, prefixes []string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
-}
-
-func containsAny(s string, words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(s, word) })
-}
-
 // unusedTypes reports whether a package holds only types that no test checks.
 func (p *jsProject) unusedTypes(name string) bool {
 	return !p.checksTypes && (strings.HasPrefix(name, "@types/") || name == "undici-types")
@@ -130,12 +123,12 @@ func (p *jsProject) classify(pkg *Package) {
 		pkg.Tool = true // the compiler reads it without being asked
 	case pkg.Direct && p.configured[name]:
 		pkg.Tool = true
-	case isJSInert(name), containsAny(name, jsInertWords), hasAnyPrefix(name, jsInertPrefixes):
+	case isJSInert(name), ascii.ContainsAny(name, jsInertWords...), ascii.HasAnyPrefix(name, jsInertPrefixes...):
 		pkg.Inert = true
 	default:
 		// A tool that is not declared serves whatever needs it, which is listed too.
 		pkg.Tool = isJSRunner(name) || strings.HasPrefix(name, "jest-environment-") ||
-			pkg.Direct && (isJSTool(name) || containsAny(name, jsToolWords) || hasAnyPrefix(name, jsToolPrefixes))
+			pkg.Direct && (isJSTool(name) || ascii.ContainsAny(name, jsToolWords...) || ascii.HasAnyPrefix(name, jsToolPrefixes...))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"winnow/internal/lang"
+	"winnow/internal/text/ascii"
 )
 
 var (
@@ -75,7 +76,7 @@ func comparePython(read func(dir string, v snapshot) (*graph, error)) func(edit)
 			pkg.Imports = modulesOf(pkg.Name)
 			// Pytest loads every installed plugin, declared or not.
 			pkg.Tool = isPythonTool(pkg.Name) || strings.HasPrefix(pkg.Name, "pytest-") || before.needs(pkg.Name, "pytest") || after.needs(pkg.Name, "pytest")
-			pkg.Inert = !pkg.Tool && (isPythonInert(pkg.Name) || isPythonStub(pkg.Name) || hasAnyPrefix(pkg.Name, pythonInertPrefixes))
+			pkg.Inert = !pkg.Tool && (isPythonInert(pkg.Name) || isPythonStub(pkg.Name) || ascii.HasAnyPrefix(pkg.Name, pythonInertPrefixes...))
 		}
 		return packages, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"winnow/internal/errtext"
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 var (
@@ -59,7 +60,7 @@ func readCargo(t *transcript, c call) *report.Report {
 		isAll = isAll && run.isAll
 	}
 	for file, ok := range isWhole {
-		if ok && file != "" && !slices.ContainsFunc(c.args, func(arg string) bool { return hasAnyPrefix(arg, "-p", "--package", "--manifest-path") }) {
+		if ok && file != "" && !slices.ContainsFunc(c.args, func(arg string) bool { return ascii.HasAnyPrefix(arg, "-p", "--package", "--manifest-path") }) {
 			all.Whole = append(all.Whole, file)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"winnow/internal/shell"
+	"winnow/internal/text/ascii"
 )
 
 // IsTestCommand reports whether a shell command line runs tests.
@@ -89,7 +90,7 @@ func (cmd *command) add(line string, depth int) {
 		case len(argv) == 0:
 		case !isIn(argv[0], "cd pushd popd"):
 			cmd.addCall(argv, isStatic, depth)
-		case len(argv) != 2 || !isStatic || hasAnyPrefix(argv[1], "-", "~") || len(cmd.calls) > 0 || cmd.isWrapped:
+		case len(argv) != 2 || !isStatic || ascii.HasAnyPrefix(argv[1], "-", "~") || len(cmd.calls) > 0 || cmd.isWrapped:
 			cmd.isMurky = true
 		case path.IsAbs(argv[1]):
 			cmd.dir = path.Clean(argv[1])
@@ -162,7 +163,7 @@ func (cmd *command) addCall(argv []string, isKnown bool, depth int) {
 			cmd.isWrapped = cmd.isWrapped || isTest
 			return
 		}
-		if isIn(name, "sh bash zsh dash") && len(args) > 1 && hasAnyPrefix(args[0], "-") && strings.HasSuffix(args[0], "c") {
+		if isIn(name, "sh bash zsh dash") && len(args) > 1 && ascii.HasAnyPrefix(args[0], "-") && strings.HasSuffix(args[0], "c") {
 			cmd.isMurky = cmd.isMurky || !isKnown
 			cmd.add(args[1], depth+1)
 			return

@@ -202,21 +202,12 @@ func lazy(expr string) pattern {
 func (p pattern) find(line string) []string { return p().FindStringSubmatch(line) }
 func (p pattern) matches(line string) bool  { return p().MatchString(line) }
 
-func hasAnyPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
-}
-
 // isIn reports whether word is in a list of words with spaces between them.
 func isIn(word, list string) bool {
 	return word != "" && !strings.Contains(word, " ") && strings.Contains(" "+list+" ", " "+word+" ")
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return line
-}
 
 func isFile(path string) bool {
 	dot := strings.LastIndexByte(path, '.')

@@ -10,6 +10,7 @@ import (
 
 	"winnow/internal/cluster"
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -50,11 +51,11 @@ func render(r *report.Report) string {
 		fmt.Fprintf(&b, "%s %s | %s | %s\n", c.Status, c.Class, c.File, c.Name)
 		if c.Status == report.Failed {
 			frames := cluster.Frames(cluster.Failure{Message: c.Message, Detail: c.Detail}, cluster.Options{})
-			fmt.Fprintf(&b, "\t%q %v\n", firstLine(c.Message), frames[:min(len(frames), 1)])
+			fmt.Fprintf(&b, "\t%q %v\n", ascii.FirstLine(c.Message), frames[:min(len(frames), 1)])
 		}
 	}
 	for _, p := range r.Problems {
-		fmt.Fprintf(&b, "problem %s\n\t%q\n", p.Scope, firstLine(p.Message))
+		fmt.Fprintf(&b, "problem %s\n\t%q\n", p.Scope, ascii.FirstLine(p.Message))
 	}
 	return b.String()
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 // A goEvent is a line of "go test -json". Text is turned into events too, so
@@ -79,7 +80,7 @@ func withoutLooseEnds(events []goEvent) (kept []goEvent, lost int) {
 		if isIn(e.Action, "pass fail skip") {
 			ended[[2]string{e.Package, e.Test}] = true
 		}
-		if e.Action == "fail" && e.Test != "" || e.FailedBuild != "" || hasAnyPrefix(e.Output, "panic: ", "fatal error: ") {
+		if e.Action == "fail" && e.Test != "" || e.FailedBuild != "" || ascii.HasAnyPrefix(e.Output, "panic: ", "fatal error: ") {
 			explained[e.Package] = true
 		}
 	}
@@ -112,7 +113,7 @@ func goEvents(lines []string) (events []goEvent) {
 	}
 	for i, line := range lines {
 		var e goEvent
-		if hasAnyPrefix(line, `{"Time":`, `{"Action":`, `{"ImportPath":`) && json.Unmarshal([]byte(line), &e) == nil && e.Action != "" {
+		if ascii.HasAnyPrefix(line, `{"Time":`, `{"Action":`, `{"ImportPath":`) && json.Unmarshal([]byte(line), &e) == nil && e.Action != "" {
 			events, start = append(events, e), i+1
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 const scriptFile = `\.[cm]?[jt]sx?`
@@ -92,10 +93,10 @@ func scanJest(lines []string, isSure bool) (r *results, files map[string]bool) {
 			case heading == "Test suite failed to run":
 				if !broken[file] {
 					broken[file] = true
-					r.problem(file, firstLine(text), text)
+					r.problem(file, ascii.FirstLine(text), text)
 				}
 			default:
-				addError(r.mark("", file, strings.ReplaceAll(heading, " › ", " > "), report.Failed), firstLine(text), text)
+				addError(r.mark("", file, strings.ReplaceAll(heading, " › ", " > "), report.Failed), ascii.FirstLine(text), text)
 			}
 		} else if m := jestResult.find(line); m == nil {
 			titles.enter(indentOf(line), strings.TrimSpace(line))
@@ -109,7 +110,7 @@ func scanJest(lines []string, isSure bool) (r *results, files map[string]bool) {
 // hasEndedJestBlock tells a line that starts something new from one that has
 // merely lost its indentation.
 func hasEndedJestBlock(line string) bool {
-	return indentOf(line) == 0 || hasAnyPrefix(line, "  ● ", "  console.", " PASS ", " FAIL ", " › ")
+	return indentOf(line) == 0 || ascii.HasAnyPrefix(line, "  ● ", "  console.", " PASS ", " FAIL ", " › ")
 }
 
 // statusOf reads the marks that JavaScript's runners put before a title.
@@ -151,7 +152,7 @@ func failedFiles(r *results) map[string]bool {
 // only one of the two readers finds them.
 func readJestJSON(t *transcript, isPlain, isAll bool) (all *report.Report) {
 	for _, line := range t.lines {
-		if !hasAnyPrefix(line, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`) {
+		if !ascii.HasAnyPrefix(line, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`) {
 			continue
 		}
 		read, err := report.Read("output", strings.NewReader(line))

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 var (
@@ -95,10 +96,10 @@ func addMochaFailures(r *results, lines []string, limit int) (named int, rest []
 		if m := mochaPlace.find(text); m != nil {
 			file = m[1]
 		}
-		if hasAnyPrefix(titles[len(titles)-1], `"before `, `"after `) {
-			r.problem(file, firstLine(text), name+"\n"+text)
+		if ascii.HasAnyPrefix(titles[len(titles)-1], `"before `, `"after `) {
+			r.problem(file, ascii.FirstLine(text), name+"\n"+text)
 		} else {
-			r.Cases = append(r.Cases, report.Case{File: file, Name: name, Status: report.Failed, Message: firstLine(text), Detail: text})
+			r.Cases = append(r.Cases, report.Case{File: file, Name: name, Status: report.Failed, Message: ascii.FirstLine(text), Detail: text})
 		}
 	}
 	return named, rest

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 var (
@@ -52,7 +53,7 @@ func readNode(t *transcript, c call) *report.Report {
 // the reader of reports rightly refuses a stream with gaps.
 func readTAP(t *transcript) (r *results, parents int) {
 	isTAP := slices.ContainsFunc(t.lines, func(line string) bool {
-		return hasAnyPrefix(line, "TAP version ", "# Subtest: ", "1..")
+		return ascii.HasAnyPrefix(line, "TAP version ", "# Subtest: ", "1..")
 	})
 	if !isTAP {
 		return nil, 0
@@ -79,14 +80,14 @@ func readTAP(t *transcript) (r *results, parents int) {
 			}
 			fmt.Fprintf(&stream, "%s %d%s\n", m[1], count, m[2])
 			pending.Reset()
-		case hasAnyPrefix(line, "TAP version ", "# Subtest: ", "1.."):
+		case ascii.HasAnyPrefix(line, "TAP version ", "# Subtest: ", "1.."):
 			if !hasStart {
 				pending.Reset()
 			}
 			if hasStart = true; line[0] == '#' {
 				pending.WriteString(line + "\n")
 			}
-		case hasAnyPrefix(line, " ", "#", "Bail out!"):
+		case ascii.HasAnyPrefix(line, " ", "#", "Bail out!"):
 			pending.WriteString(line + "\n")
 		}
 		if strings.HasSuffix(line, "failureType: 'subtestsFailed'") {
@@ -154,7 +155,7 @@ func readNodeSpec(lines []string) (r *results, parents int) {
 		switch {
 		case isRepeat && j < 0:
 		case isRepeat:
-			r.Cases[j].Message, r.Cases[j].Detail = firstLine(text), text
+			r.Cases[j].Message, r.Cases[j].Detail = ascii.FirstLine(text), text
 		case status == report.Failed && isFile(m[2]):
 			failures[m[2]+m[3]] = -1
 			r.problem(m[2], fileFailed, text)
@@ -167,7 +168,7 @@ func readNodeSpec(lines []string) (r *results, parents int) {
 			j, isRepeat = len(r.Cases), true
 			c := report.Case{Name: name, Status: status, Duration: duration(m[3])}
 			if status == report.Failed {
-				c.Message, c.Detail, failures[m[2]+m[3]] = firstLine(text), text, j
+				c.Message, c.Detail, failures[m[2]+m[3]] = ascii.FirstLine(text), text, j
 			}
 			r.Cases = append(r.Cases, c)
 		}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 func TestWhole(t *testing.T) {
@@ -142,8 +143,8 @@ func TestSeveralRunners(t *testing.T) {
 
 func TestStreamsApart(t *testing.T) {
 	for name, isStderr := range map[string]func(string) bool{
-		"cargo": func(line string) bool { return hasAnyPrefix(line, "     Running", "   Doc-tests", "error") },
-		"go":    func(line string) bool { return hasAnyPrefix(line, "# ", "bad/") },
+		"cargo": func(line string) bool { return ascii.HasAnyPrefix(line, "     Running", "   Doc-tests", "error") },
+		"go":    func(line string) bool { return ascii.HasAnyPrefix(line, "# ", "bad/") },
 	} {
 		line, output := sample(t, name)
 		var stdout, stderr string

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"winnow/internal/shell"
+	"winnow/internal/text/ascii"
 )
 
 // programName drops a program's folder, extension and version.
@@ -147,7 +148,7 @@ func launched(name string, args []string) (argv []string, isElsewhere bool) {
 // flags that a value follows.
 func skipFlags(args []string, options string) []string {
 	for len(args) > 0 {
-		if _, _, isAssignment := shell.Assignment(args[0]); !isAssignment && !hasAnyPrefix(args[0], "-", "+") {
+		if _, _, isAssignment := shell.Assignment(args[0]); !isAssignment && !ascii.HasAnyPrefix(args[0], "-", "+") {
 			break
 		}
 		if isIn(args[0], options) && len(args) > 1 {

@@ -8,6 +8,7 @@ import (
 
 	"winnow/internal/errtext"
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 const pytestOutcomes = `PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS|RERUN`
@@ -77,7 +78,7 @@ func (r *pytestRun) scan(lines []string) {
 		switch m := pytestHeading.find(line); {
 		case line == cutMark:
 			part = ""
-		case m != nil && (isTraces || part == "" && hasAnyPrefix(m[1], "test", "Test", "ERROR ")):
+		case m != nil && (isTraces || part == "" && ascii.HasAnyPrefix(m[1], "test", "Test", "ERROR ")):
 			text, end := take(lines, i+1, func(next string) bool { return pytestHeading.matches(next) || pytestBanner.matches(next) })
 			if i = end - 1; !isIn(part, "PASSES XFAILURES XPASSES") {
 				heading := withoutSubtest(m[1])
@@ -95,11 +96,11 @@ func (r *pytestRun) scan(lines []string) {
 			text, end := take(lines, i, func(next string) bool { return !strings.HasPrefix(next, "INTERNALERROR>") })
 			i, r.isSeen, text = end-1, true, strings.ReplaceAll(text, "INTERNALERROR> ", "")
 			r.problem("", errtext.Headline("", text), text)
-		case hasAnyPrefix(line, "!!!", "run-last-failure:", "stepwise:"):
+		case ascii.HasAnyPrefix(line, "!!!", "run-last-failure:", "stepwise:"):
 			r.isShort = true
 		case strings.HasPrefix(line, "testpaths: "):
 			r.testPaths = strings.Split(line[len("testpaths: "):], ", ")
-		case i > summary || !hasAnyPrefix(line, "FAILED ", "ERROR ", "PASSED "):
+		case i > summary || !ascii.HasAnyPrefix(line, "FAILED ", "ERROR ", "PASSED "):
 			r.result(line)
 		}
 	}
@@ -108,7 +109,7 @@ func (r *pytestRun) scan(lines []string) {
 // withoutSubtest turns "test_f (i=1)" into "test_f", whose own section says only
 // that a subtest failed.
 func withoutSubtest(heading string) string {
-	if name, rest, _ := strings.Cut(heading, " "); hasAnyPrefix(rest, "(", "[") && !strings.Contains(name, "[") {
+	if name, rest, _ := strings.Cut(heading, " "); ascii.HasAnyPrefix(rest, "(", "[") && !strings.Contains(name, "[") {
 		return name
 	}
 	return heading

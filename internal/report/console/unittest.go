@@ -6,6 +6,7 @@ import (
 
 	"winnow/internal/errtext"
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 const unittestID = `(\w+) \(([\w.]+)\)(?: ([(\[].*[)\]]))?`
@@ -39,7 +40,7 @@ func readUnittest(t *transcript, c call) *report.Report {
 				file, name := unittestName(m)
 				if outcome == "ok" {
 					r.mark("", file, name, report.Passed)
-				} else if hasAnyPrefix(outcome, "skipped", "expected failure") {
+				} else if ascii.HasAnyPrefix(outcome, "skipped", "expected failure") {
 					r.mark("", file, name, report.Skipped)
 				}
 			}
@@ -79,7 +80,7 @@ func addUnittestFailure(r *results, m []string, text string) {
 	_, trace, _ := strings.Cut(text, "Traceback (")
 	message := errtext.Headline("", "Traceback ("+trace)
 	if trace == "" {
-		message = firstLine(text)
+		message = ascii.FirstLine(text)
 	}
 	switch file, name := unittestName(m); {
 	case strings.HasPrefix(m[2], "unittest.loader."):
@@ -88,7 +89,7 @@ func addUnittestFailure(r *results, m []string, text string) {
 			module = m[1]
 		}
 		r.problem(strings.ReplaceAll(module, ".", "/")+".py", message, text)
-	case hasAnyPrefix(m[1], "setUp", "tearDown"):
+	case ascii.HasAnyPrefix(m[1], "setUp", "tearDown"):
 		r.problem(m[2], message, text)
 	default:
 		addError(r.mark("", file, name, report.Failed), message, text)

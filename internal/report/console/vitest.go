@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"winnow/internal/report"
+	"winnow/internal/text/ascii"
 )
 
 // A project's name comes before the file, between bars or, in colour, spaces.
@@ -74,9 +75,9 @@ func scanVitest(lines []string, isPlain bool) (r *results, files map[string]bool
 			text, end := take(lines, i+1, endsVitestSection)
 			for _, m := range headings {
 				if m[2] == "" || isSuites {
-					r.problem(m[1], firstLine(text), text)
+					r.problem(m[1], ascii.FirstLine(text), text)
 				} else {
-					addError(r.mark("", m[1], m[2], report.Failed), firstLine(text), text)
+					addError(r.mark("", m[1], m[2], report.Failed), ascii.FirstLine(text), text)
 				}
 			}
 			i, headings = end-1, nil
@@ -86,7 +87,7 @@ func scanVitest(lines []string, isPlain bool) (r *results, files map[string]bool
 			} else if strings.Contains(line, " Unhandled Rejection ") || strings.Contains(line, " Uncaught Exception ") || strings.Contains(line, " Startup Error ") {
 				text, end := take(lines, i+1, endsVitestSection)
 				i = end - 1
-				r.problem("", firstLine(text), text)
+				r.problem("", ascii.FirstLine(text), text)
 			}
 		} else if m := vitestFile.find(line); m != nil {
 			if file = m[2]; isPlain || tally(m[3])["skipped"] == 0 {
@@ -96,7 +97,7 @@ func scanVitest(lines []string, isPlain bool) (r *results, files map[string]bool
 			addVitestResult(r, m[2], m[1], m[3:], lines[i+1:])
 		} else if m := vitestNested.find(line); m != nil && file != "" {
 			// Vitest 4 lists a file as a tree, whose titles lack their parents.
-			if i+1 == len(lines) || !hasAnyPrefix(lines[i+1], "     ✓", "     ×", "     ↓") {
+			if i+1 == len(lines) || !ascii.HasAnyPrefix(lines[i+1], "     ✓", "     ×", "     ↓") {
 				addVitestResult(r, file, m[1], m[2:], lines[i+1:])
 			}
 		} else if indentOf(line) < 3 {
