@@ -74,6 +74,11 @@ func leadOf(c cause) int {
 	return max(0, slices.IndexFunc(c.tests, func(t op.TestFailure) bool { return t.Error != "" }))
 }
 
+func hasSeveralErrors(c cause) bool {
+	lead := c.tests[leadOf(c)]
+	return slices.ContainsFunc(c.tests, func(t op.TestFailure) bool { return t.Error != "" && t.Headline != lead.Headline })
+}
+
 // suspectsOf returns a cause's likeliest suspects. A flake has none in the change.
 func suspectsOf(c cause) []history.Suspect {
 	lead := c.tests[leadOf(c)]

@@ -108,7 +108,7 @@ func summaryBody(f *op.Findings) string {
 func (m *markdown) cause(c cause) {
 	lead := c.tests[leadOf(c)]
 	message := lead.Headline
-	if slices.ContainsFunc(c.tests, func(t op.TestFailure) bool { return t.Error != "" && t.Headline != lead.Headline }) {
+	if hasSeveralErrors(c) {
 		message = cmp.Or(c.cluster.Pattern, message)
 	}
 	m.line("#### %s\n", strings.TrimSuffix(fmt.Sprintf(c.meaning.label, len(c.tests))+": "+code(message), ": "))

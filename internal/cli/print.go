@@ -66,14 +66,18 @@ func (in *invocation) answerHook(out io.Writer, captured *op.Capture) {
 }
 
 func (in *invocation) printJSON(out io.Writer, value any) {
-	encoder := json.NewEncoder(inertJSON{out})
-	encoder.SetEscapeHTML(false)
-	if in.pretty {
-		encoder.SetIndent("", "  ")
-	}
-	if err := encoder.Encode(value); err != nil {
+	if err := writeJSON(inertJSON{out}, value, in.pretty); err != nil {
 		in.exit = max(in.exit, exitFailed)
 	}
+}
+
+func writeJSON(out io.Writer, value any, indented bool) error {
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	if indented {
+		encoder.SetIndent("", "  ")
+	}
+	return encoder.Encode(value)
 }
 
 func (in *invocation) printStatus(status *op.Status) {

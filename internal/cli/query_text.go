@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,10 +30,7 @@ func (p page) queryResult(result any) {
 	case *op.CoverageReport:
 		p.coverage(r)
 	case op.Timings:
-		encoder := json.NewEncoder(p.out)
-		encoder.SetEscapeHTML(false)
-		encoder.SetIndent("", "  ")
-		_ = encoder.Encode(r)
+		_ = writeJSON(p.out, r, true)
 	}
 }
 

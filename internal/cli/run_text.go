@@ -120,7 +120,7 @@ func counts(f *op.Findings) (line cell) {
 func (p page) cause(c cause) {
 	lead := c.tests[leadOf(c)]
 	label, message, where := c.meaning.style.of(c.meaning.label, len(c.tests)), lead.Headline, lead.Location
-	if slices.ContainsFunc(c.tests, func(t op.TestFailure) bool { return t.Error != "" && t.Headline != message }) {
+	if hasSeveralErrors(c) {
 		if message = c.cluster.Pattern; c.cluster.Similarity < 1 {
 			message = "several errors, such as: " + message
 		}

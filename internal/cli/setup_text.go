@@ -59,9 +59,7 @@ func settingText(value any) string {
 		return fmt.Sprint(value)
 	}
 	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
+	_ = writeJSON(&out, value, false)
 	return strings.TrimSpace(out.String())
 }
 

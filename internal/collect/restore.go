@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/runner"
 	"winnow/internal/shell"
 )
 
@@ -75,7 +76,7 @@ func (h *hooks) writeStandIns(c *carrier, hook, scripts, dir string, env *enviro
 		return
 	}
 	for _, name := range c.programs {
-		if program := findAsShell(name, env.get("PATH"), dir); program != "" && !asksForPath(scripts, name) &&
+		if program := runner.Locate(name, dir, filepath.SplitList(env.get("PATH"))); program != "" && !asksForPath(scripts, name) &&
 			os.WriteFile(h.path(name+realSuffix), []byte(program), 0o600) == nil {
 			_ = os.WriteFile(h.path(c.dir, name), []byte(script), 0o700)
 		}
@@ -101,26 +102,13 @@ func mayEscapeStandIns(scripts string) bool {
 			asksForPath(scripts, "python") || asksForPath(scripts, "pytest"))
 }
 
-// findAsShell finds a program as a shell in dir would, relative entries included.
-func findAsShell(name, pathList, dir string) string {
-	for _, entry := range filepath.SplitList(pathList) {
-		if !filepath.IsAbs(entry) {
-			entry = filepath.Join(dir, entry)
-		}
-		if program, err := exec.LookPath(filepath.Join(entry, name)); err == nil {
-			return program
-		}
-	}
-	return ""
-}
-
 // restore acts as one of a carrier's stand-ins.
 func (s *shim) restore(c *carrier, name string) int {
 	// A version manager's own stand-in searches PATH, and must not come back here.
 	rest := slices.DeleteFunc(filepath.SplitList(s.env.get("PATH")), func(entry string) bool { return filepath.Clean(entry) == s.path(c.dir) })
 	s.env.set("PATH", strings.Join(rest, listSeparator))
 	dir, _ := os.Getwd()
-	if s.program = findAsShell(name, s.env.get("PATH"), dir); s.program == "" {
+	if s.program = runner.Locate(name, dir, rest); s.program == "" {
 		s.program = s.recorded(name)
 	}
 	if hook, err := os.ReadFile(s.path(c.dir, hookFile)); err == nil && s.env.get(sessionVar) == s.dir && s.env.get(c.variable) != "" {

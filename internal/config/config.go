@@ -88,15 +88,11 @@ func (e *Error) Error() string {
 // Load reads config.toml in storageDir. An absent file is an empty Config.
 // A mistake in the file is an *Error.
 func Load(storageDir string) (*Config, error) {
-	file := filepath.Join(storageDir, FileName)
-	data, err := os.ReadFile(file)
+	config, err := loadFile(filepath.Join(storageDir, FileName))
 	if errors.Is(err, fs.ErrNotExist) || err != nil && isFile(storageDir) {
 		return &Config{}, nil
 	}
-	if err != nil {
-		return nil, fmt.Errorf("read settings: %w", err)
-	}
-	return parse(file, text.Decode(data))
+	return config, err
 }
 
 // LoadNamed reads a settings file that the user named, and which must exist.
@@ -104,6 +100,10 @@ func LoadNamed(file string) (*Config, error) {
 	if err := CheckNamed(file); err != nil {
 		return nil, err
 	}
+	return loadFile(file)
+}
+
+func loadFile(file string) (*Config, error) {
 	data, err := os.ReadFile(file)
 	if err != nil {
 		return nil, fmt.Errorf("read settings: %w", err)

@@ -8,6 +8,8 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"github.com/zeebo/xxh3"
 )
 
 // An Outcome is how a test ended in one run.
@@ -50,6 +52,9 @@ type Observation struct {
 	// Dirty is set if the files had edits that were not committed.
 	Dirty bool
 }
+
+// KindOf returns the Kind of an Observation from the kind of its error.
+func KindOf(errorKind string) uint64 { return xxh3.HashString(errorKind) }
 
 func (o *Observation) failed() bool { return o.Outcome == Failed }
 

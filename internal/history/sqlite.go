@@ -5,12 +5,10 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io/fs"
 	"math/rand/v2"
 	"net/url"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"github.com/mattn/go-sqlite3"
@@ -39,7 +37,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 		if err := storage.Prepare(dir); err != nil {
 			return nil, fmt.Errorf("%w; make the folder writable, or name another with --storage-dir", err)
 		}
-	} else if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	} else if _, err := os.Stat(path); storage.IsAbsent(err) {
 		return nil, ErrNone
 	}
 	// With a write-ahead log, readers never wait for a writer. A transaction

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"winnow/internal/history"
-	"winnow/internal/index"
 	"winnow/internal/report"
 	"winnow/internal/report/console"
 	"winnow/internal/text"
@@ -100,7 +99,7 @@ func (c *Capture) read(ctx context.Context, env *Env, args CaptureArgs) error {
 	}
 	p, err := env.locate(ctx)
 	// A hook may be set for all of a user's projects, and must not start to write in each.
-	if args.Hook && (err != nil || !exists(index.Path(p.storage)) && !exists(history.Path(p.storage))) {
+	if args.Hook && (err != nil || !p.isInUse()) {
 		return nil
 	} else if err != nil {
 		return err

@@ -4,23 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 	"time"
 
 	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/index/store"
 	"winnow/internal/shell"
+	"winnow/internal/storage"
 )
 
 // This file checks what winnow has stored.
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
-}
 
 func (p *project) checkStorage() Check {
 	nearest := p.storage
@@ -64,7 +59,7 @@ func (p *project) checkIndex() Check {
 	file := index.Path(p.storage)
 	snapshot, err := store.Open(file)
 	switch {
-	case isAbsent(err):
+	case storage.IsAbsent(err):
 		return fine("none yet; the first command that needs one builds it")
 	case errors.Is(err, store.ErrVersion):
 		return fine("from another version of winnow; the next command rebuilds it")

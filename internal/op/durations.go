@@ -3,9 +3,7 @@ package op
 import (
 	"context"
 	"fmt"
-	"maps"
 	"math"
-	"slices"
 	"sort"
 
 	"winnow/internal/history"
@@ -108,8 +106,8 @@ func queryTimings(ctx context.Context, store *history.Store, args TimingsArgs) (
 			timings[t.File+"::"+t.Function()] += t.Duration.Seconds()
 		}
 	}
-	for _, name := range slices.Collect(maps.Keys(timings)) {
-		timings[name] = max(0.001, math.Round(1e3*timings[name])/1e3)
+	for name, seconds := range timings {
+		timings[name] = max(0.001, math.Round(1e3*seconds)/1e3)
 	}
 	if args.Output == "" {
 		return timings, nil

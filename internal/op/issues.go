@@ -25,7 +25,7 @@ func readIssues(ctx context.Context, env *Env, all bool) (*project, []history.Is
 	case errors.Is(err, history.ErrNone) && exists(index.Path(p.storage)):
 		return p, nil, nil
 	case errors.Is(err, history.ErrNone):
-		return nil, nil, &Status{Status: StatusNoData, Message: "No run has been recorded in this project.", Hint: recordHint}
+		return nil, nil, noRuns(false)
 	case err != nil:
 		return nil, nil, err
 	}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
-	"github.com/zeebo/xxh3"
 
 	"winnow/internal/errtext"
 	"winnow/internal/flaky"
@@ -153,7 +152,7 @@ func (p *project) recordedErrors(ctx context.Context, entry *quarantine.Entry) (
 	}
 	results = slices.DeleteFunc(results, func(r history.Entry) bool { return r.Kind == "" })
 	for _, r := range results {
-		if slices.Contains(flakes[r.ID], xxh3.HashString(r.Kind)) {
+		if slices.Contains(flakes[r.ID], flaky.KindOf(r.Kind)) {
 			kinds = append(kinds, r.Kind)
 		}
 	}

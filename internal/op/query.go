@@ -23,7 +23,7 @@ func query[A, R any](name, summary string, ask func(context.Context, *history.St
 		store, err := p.openHistory(ctx)
 		if errors.Is(err, history.ErrNone) {
 			// Gaffer counts this as a failure, and Chisel does not.
-			return result, &Status{Status: StatusNoData, Message: "No run has been recorded in this project.", Hint: recordHint, Fatal: true}
+			return result, noRuns(true)
 		} else if err != nil {
 			return result, err
 		}
@@ -32,6 +32,10 @@ func query[A, R any](name, summary string, ask func(context.Context, *history.St
 }
 
 const recordHint = "Run `winnow test`, `winnow test -- COMMAND` or `winnow import REPORT`."
+
+func noRuns(fatal bool) *Status {
+	return &Status{Status: StatusNoData, Message: "No run has been recorded in this project.", Hint: recordHint, Fatal: fatal}
+}
 
 func queryHealth(ctx context.Context, store *history.Store, _ struct{}) (*triage.Health, error) {
 	return triage.ReadHealth(ctx, &store.Reader, time.Now())

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"winnow/internal/text/ascii"
@@ -78,9 +77,7 @@ func goContinued(entry string, rest []string, continues func(string) bool) strin
 }
 
 func soundsFailed(entry string) bool {
-	entry = strings.ToLower(entry)
-	return slices.ContainsFunc([]string{"want", "expect", "got ", "got:", "fail", "error", "mismatch", "should", "!="},
-		func(word string) bool { return strings.Contains(entry, word) })
+	return ascii.ContainsAny(strings.ToLower(entry), "want", "expect", "got ", "got:", "fail", "error", "mismatch", "should", "!=")
 }
 
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // DefaultName is the folder's name in a project.
@@ -60,4 +61,9 @@ func write(file string, rules []string) error {
 // can still list it if it looks while the folder is being made.
 func IsPrivate(name string) bool {
 	return name == ".gitignore" || name == "store" || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") || strings.HasPrefix(name, "history.db")
+}
+
+// IsAbsent reports whether an error says that nothing is at a path.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

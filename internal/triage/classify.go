@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/zeebo/xxh3"
-
+	"winnow/internal/flaky"
 	"winnow/internal/history"
 	"winnow/internal/report"
 )
@@ -84,7 +83,7 @@ func (a *Analysis) settleClasses() {
 		case f.Class == PreExisting && r.weakPrecedent && len(f.Suspects) > 0:
 			f.Class = Unknown
 		case f.Class == Unknown || f.Kind == r.failure.Kind:
-		case f.Case.IsFlaky(), f.Class == Flaky && slices.Contains(r.earlier.Flag.Kinds, xxh3.HashString(f.Kind)):
+		case f.Case.IsFlaky(), f.Class == Flaky && slices.Contains(r.earlier.Flag.Kinds, flaky.KindOf(f.Kind)):
 			f.Class = Flaky
 		default:
 			// It shares its name with a case that failed otherwise.

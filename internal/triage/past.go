@@ -111,7 +111,7 @@ func (a *Analysis) startRecords(ctx context.Context, past *history.Reader) error
 func (a *Analysis) observeResult(ctx context.Context, past *history.Reader, r *result) {
 	r.seen = observe(&a.Run)
 	if r.failure != nil {
-		if r.seen.Outcome, r.seen.Kind = flaky.Retried, xxh3.HashString(r.failure.Kind); r.Status == report.Failed {
+		if r.seen.Outcome, r.seen.Kind = flaky.Retried, flaky.KindOf(r.failure.Kind); r.Status == report.Failed {
 			r.seen.Outcome, r.seen.Retries = flaky.Failed, uint8(min(r.failure.Case.Retries, 255))
 		}
 	}

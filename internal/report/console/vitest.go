@@ -84,7 +84,7 @@ func scanVitest(lines []string, isPlain bool) (r *results, files map[string]bool
 		} else if strings.HasPrefix(line, "⎯") {
 			if strings.Contains(line, " Failed ") {
 				isSuites = strings.Contains(line, " Failed Suites ")
-			} else if strings.Contains(line, " Unhandled Rejection ") || strings.Contains(line, " Uncaught Exception ") || strings.Contains(line, " Startup Error ") {
+			} else if ascii.ContainsAny(line, " Unhandled Rejection ", " Uncaught Exception ", " Startup Error ") {
 				text, end := take(lines, i+1, endsVitestSection)
 				i = end - 1
 				r.problem("", ascii.FirstLine(text), text)
