@@ -11,6 +11,7 @@ import (
 	"slices"
 	"time"
 
+	"winnow/internal/footprint"
 	"winnow/internal/report"
 	"winnow/internal/runner"
 )
@@ -27,6 +28,8 @@ type Options struct {
 	Reports []string
 	// Keep may be nil.
 	Keep Keeper
+	// Learn, if set, is the absolute path of a work tree in which to record what each test does.
+	Learn string
 }
 
 // A Keeper saves a run's files.
@@ -68,6 +71,8 @@ type Session struct {
 	// began is when the first command started, by the clock of file times.
 	began time.Time
 	last  *Outcome
+	// Traces holds what the recorders saw in the first attempt.
+	Traces []*footprint.Trace
 }
 
 // New prepares commands. The caller must call Close.
@@ -101,12 +106,18 @@ func (s *Session) Run(ctx context.Context) *Outcome {
 	s.last = &Outcome{Started: time.Now()}
 	if len(s.jobs) > 0 {
 		var err error
-		if s.hooks, err = writeHooks(); err != nil {
+		if s.hooks, err = writeHooks(); err == nil && s.opts.Learn != "" {
+			err = s.hooks.askForTraces(s.opts.Learn)
+		}
+		if err != nil {
 			s.opts.Warn("cannot collect results from the runners: " + err.Error() + "; check that TMPDIR names a folder that you can write to")
 		}
 		s.tree = watchTree(s.opts.Project, s.opts.Patterns)
 	}
 	s.attempt(ctx, s.jobs, first)
+	if s.hooks != nil && s.opts.Learn != "" {
+		s.Traces = s.hooks.takeTraces()
+	}
 	return s.last
 }
 
