@@ -12,7 +12,9 @@ import (
 type trap struct {
 	runner, why         string
 	must, skip, deleted []string
-	before, after       tree
+	// spare holds tests that only a footprint shows to be unaffected.
+	spare         []string
+	before, after tree
 }
 
 func readTrap(t *testing.T, path string) trap {
@@ -22,7 +24,7 @@ func readTrap(t *testing.T, path string) trap {
 	keys := map[string][]string{}
 	for line := range strings.Lines(string(archive.Comment)) {
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":"); key {
-		case "runner", "why", "must", "skip", "delete":
+		case "runner", "why", "must", "skip", "spare", "delete":
 			keys[key] = append(keys[key], strings.TrimSpace(value))
 		case "":
 		default:
@@ -39,7 +41,7 @@ func readTrap(t *testing.T, path string) trap {
 	}
 	tr := trap{
 		runner: strings.Join(keys["runner"], " "), why: strings.Join(keys["why"], " "),
-		must: keys["must"], skip: keys["skip"], deleted: keys["delete"], before: sides["before"], after: sides["after"],
+		must: keys["must"], skip: keys["skip"], spare: keys["spare"], deleted: keys["delete"], before: sides["before"], after: sides["after"],
 	}
 	if len(tr.must)+len(tr.skip) == 0 || len(tr.after)+len(tr.deleted) == 0 {
 		t.Fatalf("%s: a trap needs a change, and a must or a skip", path)
