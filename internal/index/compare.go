@@ -48,6 +48,8 @@ type Seed struct {
 	Key link.Key
 	// Label names it in explanations.
 	Label string
+	// Body is set if it is a function of which only the body differs.
+	Body bool
 }
 
 // A comparison holds the two worlds of a Diff.

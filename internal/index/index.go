@@ -184,6 +184,11 @@ func (ix *Index) Resolver(language *lang.Language) lang.Resolver { return ix.wor
 // Facts returns a claimed file's facts and placement.
 func (ix *Index) Facts(path string) *link.File { return ix.world.File(path) }
 
+// Header returns what the header of one of a file's symbols depends on.
+func (ix *Index) Header(f *link.File, symbol *lang.Symbol) []link.Key {
+	return link.New(ix.world).Header(f, symbol)
+}
+
 // Size returns the size of a file on disk, or 0.
 func (ix *Index) Size(path string) int64 {
 	if info, err := os.Lstat(ix.abs(path)); err == nil {

@@ -100,6 +100,15 @@ func (p *filePair) shapeDiffers(before, after *link.Node) bool {
 	return before == nil || after == nil || before.Symbol.Shape != after.Symbol.Shape || before.Symbol.Flags != after.Symbol.Flags
 }
 
+func (p *filePair) onlyBodyDiffers(before, after *link.Node) bool {
+	if before == nil || after == nil || after.Symbol == nil || !after.Symbol.IsSealed() || p.own != nil && p.own.Whole {
+		return false
+	}
+	// An unchanged function whose names mean something else may have them in its header.
+	return !p.shapeDiffers(before, after) && before.Symbol.Face == after.Symbol.Face && slices.Equal(before.From, after.From) &&
+		(after.Symbol.Header == 0 || before.Hash != after.Hash)
+}
+
 // seed records a node that was edited, added or removed.
 func (p *filePair) seed(before, after *link.Node, whole bool) {
 	f, node := p.after, after
@@ -107,7 +116,8 @@ func (p *filePair) seed(before, after *link.Node, whole bool) {
 		f, node = p.before, before
 	}
 	label := Describe(f.Path, node.Key.Kind(), node.Label)
-	add := func(key link.Key) { p.cause.Seeds = append(p.cause.Seeds, Seed{key, label}) }
+	isBody := !whole && p.onlyBodyDiffers(before, after)
+	add := func(key link.Key) { p.cause.Seeds = append(p.cause.Seeds, Seed{key, label, key == node.Key && isBody}) }
 	switch kind := node.Key.Kind(); {
 	case kind == link.Types:
 		p.cause.TypesDiffer = p.cause.TypesDiffer || p.own != nil

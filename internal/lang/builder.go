@@ -189,9 +189,16 @@ func StarPlaceholders(s string) string {
 	return out.String()
 }
 
-// Mix folds a value into a symbol's Hash. Zero is no value, so the load symbol
-// of a file that runs nothing keeps a zero Hash.
+// Mix folds a value into a symbol's Hash and Face. Zero is no value, so the load
+// symbol of a file that runs nothing keeps a zero Hash.
 func (b *Builder) Mix(symbol int32, value uint64) {
+	if b.MixBody(symbol, value); value != 0 {
+		b.Symbols[symbol].Face = Fold(b.Symbols[symbol].Face, value)
+	}
+}
+
+// MixBody is Mix for what matters only when the symbol runs.
+func (b *Builder) MixBody(symbol int32, value uint64) {
 	if value != 0 {
 		b.Symbols[symbol].Hash = Fold(b.Symbols[symbol].Hash, value)
 	}
@@ -232,7 +239,7 @@ func (b *Builder) Finish() *File {
 				used += xxh3.HashString(b.Imports[ref.Index].Spec + " " + b.Imports[ref.Index].Name + " " + ref.Name)
 			}
 		}
-		b.Mix(int32(at), used)
+		b.MixBody(int32(at), used)
 	}
 	return &b.File
 }

@@ -144,12 +144,21 @@ type Symbol struct {
 	Title         string
 	Line, EndLine int
 	Refs          []Ref
+	// Header counts the leading Refs that can matter to a Sealed function's users
+	// although it does not run, as the types of its parameters do to a framework.
+	Header int
 	// Texts is the string literals that could name a file or folder, with "*"
 	// for computed parts.
 	Texts []string
 	// Hash covers the symbol's tokens. Shape covers the part that other code
-	// is compiled against, or that decides what kind of member it is.
-	Hash, Shape uint64
+	// is compiled against, or that decides what kind of member it is. Face covers
+	// all but the body of a Sealed function.
+	Hash, Shape, Face uint64
+}
+
+// IsSealed reports whether the symbol's body matters only to code that runs it.
+func (s *Symbol) IsSealed() bool {
+	return s.Flags&Sealed != 0 && (s.Kind == Function || s.Kind == Method)
 }
 
 // A SymbolKind says what a symbol is.
@@ -201,6 +210,8 @@ const (
 	// Marks is set on either if it leaves an attribute, by which a scan of a
 	// class may find the method.
 	Marks
+	// Sealed marks a function whose calls a recorder sees.
+	Sealed
 )
 
 // A Ref is one thing that a symbol depends on.

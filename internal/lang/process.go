@@ -45,6 +45,42 @@ func (b *Builder) AddCommand(symbol int32, words []string) {
 	}
 }
 
+// A Launch is what a child process that was seen to start may run of the project.
+type Launch struct {
+	// Script is the path of the code that it runs, or Module its dotted name.
+	Script, Module string
+	// Plain is set if it runs none, and Anything if it may run any. With neither,
+	// and no code named, it is some other program.
+	Plain, Anything bool
+}
+
+// LaunchOf reads the arguments of a process.
+func LaunchOf(words []string) Launch {
+	if len(words) == 0 {
+		return Launch{}
+	}
+	program, args := strings.TrimSuffix(path.Base(strings.ReplaceAll(words[0], `\`, "/")), ".exe"), words[1:]
+	switch {
+	case isPlainProgram(program):
+		return Launch{Plain: true}
+	case isLauncher(program) && len(args) == 2 && args[0] == "-c" && !strings.ContainsAny(args[1], "|&;`$'\"=\n"):
+		return LaunchOf(strings.Fields(args[1]))
+	case isLauncher(program):
+		return Launch{Anything: true}
+	case !isInterpreter(strings.TrimRight(program, ".0123456789")):
+		return Launch{}
+	case len(args) > 1 && args[0] == "-m":
+		return Launch{Module: args[1]}
+	case len(args) > 0 && IsScript(args[0]):
+		return Launch{Script: args[0]}
+	}
+	return Launch{Plain: asksAboutItself(args), Anything: !asksAboutItself(args)}
+}
+
+func asksAboutItself(args []string) bool {
+	return len(args) == 1 && (args[0] == "version" || args[0] == "--version") || len(args) > 0 && args[0] == "env"
+}
+
 // addInterpreted follows "python -m app" and "node cli.js" to what they name.
 func (b *Builder) addInterpreted(symbol int32, args []string) {
 	switch {
@@ -54,7 +90,7 @@ func (b *Builder) addInterpreted(symbol int32, args []string) {
 		b.AddModule(symbol, Import{Kind: Program, Spec: args[0]})
 	case len(args) > 1 && args[0] == "run" && strings.HasPrefix(args[1], "./") && !strings.Contains(args[1], "..."):
 		b.AddModule(symbol, Import{Kind: Program, Spec: args[1]})
-	case len(args) == 1 && (args[0] == "version" || args[0] == "--version"), len(args) > 0 && args[0] == "env":
+	case asksAboutItself(args):
 	default:
 		b.Add(symbol, Ref{Kind: Anything, Name: ReachProject})
 	}

@@ -117,6 +117,14 @@ func (l *Linker) Nodes(f *File) []Node {
 	return l.nodes
 }
 
+// Header returns what the header of a symbol depends on.
+func (l *Linker) Header(f *File, symbol *lang.Symbol) []Key {
+	l.begin(f)
+	l.refs(&lang.Symbol{Refs: symbol.Refs[:min(symbol.Header, len(symbol.Refs))]}, false)
+	l.emit(Node{})
+	return l.nodes[0].To
+}
+
 // Name returns the node that a demand asks for, if its file exists.
 func (l *Linker) Name(demand Demand) (Node, bool) {
 	f := l.world.File(demand.File)

@@ -72,7 +72,7 @@ func Encode(file *lang.File) string {
 	for _, symbol := range file.Symbols {
 		for _, n := range [...]int{
 			table.of(symbol.Name), int(symbol.Kind), int(symbol.Flags), table.of(symbol.Owner), table.of(symbol.Title),
-			symbol.Line, max(0, symbol.EndLine-symbol.Line), len(symbol.Refs),
+			symbol.Line, max(0, symbol.EndLine-symbol.Line), min(symbol.Header, len(symbol.Refs)), len(symbol.Refs),
 		} {
 			part.number(n)
 		}
@@ -189,7 +189,7 @@ func Decode(stored string) *lang.File {
 		symbol := &file.Symbols[i]
 		symbol.Name, symbol.Kind, symbol.Flags = table[r.number()], lang.SymbolKind(r.number()), lang.SymbolFlags(r.number())
 		symbol.Owner, symbol.Title, symbol.Line = table[r.number()], table[r.number()], r.number()
-		symbol.EndLine = symbol.Line + r.number()
+		symbol.EndLine, symbol.Header = symbol.Line+r.number(), r.number()
 		count := r.number()
 		symbol.Refs, refs = refs[:count:count], refs[count:]
 		for j := range symbol.Refs {

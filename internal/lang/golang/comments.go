@@ -23,8 +23,10 @@ func (x *extractor) hashDecl(symbol int32, doc *ast.CommentGroup, node ast.Node,
 	if !x.Hashing {
 		return
 	}
-	x.Mix(symbol, x.hashTokens(node.Pos(), node.End()))
-	x.Symbols[symbol].Shape = lang.Fold(x.Symbols[symbol].Shape, x.hashTokens(from, to))
+	shape := x.hashTokens(from, to)
+	x.Mix(symbol, shape)
+	x.MixBody(symbol, x.hashTokens(node.Pos(), node.End()))
+	x.Symbols[symbol].Shape = lang.Fold(x.Symbols[symbol].Shape, shape)
 	for _, line := range directives(doc) {
 		x.MixText(symbol, line)
 	}

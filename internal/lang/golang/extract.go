@@ -115,6 +115,8 @@ func (x *extractor) function(decl *ast.FuncDecl) {
 	x.walkFunction(decl.Recv, decl.Type, decl.Body)
 	if decl.Body == nil {
 		x.Add(x.symbol, lang.Ref{Kind: lang.Imported, Index: x.Import(lang.Import{Kind: lang.Assembly})})
+	} else {
+		x.Symbols[x.symbol].Flags |= lang.Sealed
 	}
 }
 

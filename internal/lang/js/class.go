@@ -98,7 +98,11 @@ func (x *extractor) member(class int32, n syntax.Node, decorated bool) {
 	}
 	x.later(func() {
 		x.symbol, x.inClass, x.withTypes = symbol, true, decorated
-		x.hash(symbol, n)
+		if function := n.Field("value"); function.Exists() {
+			x.hashCode(symbol, n, function)
+		} else {
+			x.hashCode(symbol, n, n)
+		}
 		if x.eager = n.Find("static").Exists(); x.eager && symbol == class && strings.Contains(n.Text(), "this") {
 			x.AtLoad(class)
 		}

@@ -150,6 +150,21 @@ func (x *extractor) hash(symbol int32, n syntax.Node) {
 	}
 }
 
+// hashCode is hash for a declaration whose value may be a function. The body of
+// that matters only when it runs.
+func (x *extractor) hashCode(symbol int32, whole, value syntax.Node) {
+	if !isFunction(value) {
+		x.hash(symbol, whole)
+		return
+	}
+	if x.Symbols[symbol].Flags |= lang.Sealed; x.Hashing {
+		h := hasher{erase: x.typed && !x.withTypes}
+		x.MixBody(symbol, h.sum(whole))
+		h.without = value.Field("body")
+		x.Mix(symbol, h.sum(whole))
+	}
+}
+
 func local(symbol int32) lang.Ref { return lang.Ref{Kind: lang.Local, Index: symbol} }
 
 func (x *extractor) define(name string, ref lang.Ref) {

@@ -14,6 +14,8 @@ import (
 type hasher struct {
 	// erase also leaves out what TypeScript removes before the code runs.
 	erase bool
+	// without is left out, if it is set.
+	without syntax.Node
 }
 
 // The bytes that frame tokens and nodes.
@@ -37,6 +39,9 @@ func (h hasher) sum(n syntax.Node) uint64 {
 func token(out []byte, text string) []byte { return append(append(out, text...), endToken) }
 
 func (h hasher) node(out []byte, n syntax.Node) []byte {
+	if n == h.without {
+		return out
+	}
 	kind := n.Kind()
 	if h.erase && n.Named() {
 		if operand, ok := erased(n); ok {

@@ -1,6 +1,7 @@
 package js
 
 import (
+	"math"
 	"strconv"
 	"strings"
 
@@ -42,6 +43,7 @@ func (x *extractor) store(statement syntax.Node) bool {
 		return false
 	}
 	x.hash(holder, n)
+	x.Symbols[holder].Header = math.MaxInt
 	x.evaluate(holder, target)
 	x.evaluate(holder, value)
 	return true
@@ -82,7 +84,7 @@ func (x *extractor) prototypeMethod(class int32, name string, function syntax.No
 	if isProtocolMethod(name) {
 		x.Symbols[method].Flags |= lang.Implicit
 	}
-	x.hash(method, function)
+	x.hashCode(method, function, function)
 	x.inClass = true
 	x.evaluate(method, function)
 	x.inClass = false

@@ -98,7 +98,7 @@ func (x *extractor) value(name string, n, whole syntax.Node) int32 {
 		kind = lang.Function
 	}
 	symbol := x.declare(name, kind, whole)
-	x.hash(symbol, n)
+	x.hashCode(symbol, n, n)
 	x.fresh[symbol] = isFresh(n)
 	hoisted := strings.HasSuffix(n.Kind(), "function_declaration")
 	if !hoisted {

@@ -107,3 +107,20 @@ func (x *extractor) fixture(symbol int32, name string, args syntax.Node) {
 		x.AtLoad(symbol)
 	}
 }
+
+var isCompiler = lang.Words(`cfunc compile function guvectorize jit kernel njit script stencil vectorize`)
+
+// isCompiled reports whether a decorator may translate a function, which then has
+// an effect without ever being called.
+func isCompiled(definition syntax.Node) bool {
+	for decorator := range definition.Children() {
+		callee := decorator.Child(0)
+		if callee.Kind() == "call" {
+			callee = callee.Field("function")
+		}
+		if decorator.Kind() == "decorator" && isCompiler(lastPart(dotted(callee))) {
+			return true
+		}
+	}
+	return false
+}

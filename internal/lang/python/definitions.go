@@ -37,6 +37,9 @@ func (x *extractor) definition(whole, def syntax.Node, owner int32) {
 		x.classBody(symbol, def)
 	} else {
 		x.signature(symbol, short, def)
+		if x.Symbols[symbol].Flags |= lang.Sealed; isCompiled(whole) {
+			x.Symbols[symbol].Flags &^= lang.Sealed
+		}
 	}
 	switch {
 	case owner == lang.LoadSymbol:
@@ -48,7 +51,7 @@ func (x *extractor) definition(whole, def syntax.Node, owner int32) {
 }
 
 func (x *extractor) signature(symbol int32, name string, def syntax.Node) {
-	x.hash(symbol, def)
+	x.hashFunction(symbol, def)
 	for parameter := range def.Field("parameters").Children() {
 		x.annotation(symbol, parameter.Field("type"), true)
 		x.evaluate(symbol, parameter.Field("value"))
@@ -92,6 +95,34 @@ func (x *extractor) signature(symbol int32, name string, def syntax.Node) {
 			*flags |= lang.Session
 		}
 	}
+}
+
+// hashFunction keeps the body apart from what shows without a call: the signature,
+// the docstring, and whether it is a generator.
+func (x *extractor) hashFunction(symbol int32, def syntax.Node) {
+	if !x.Hashing {
+		return
+	}
+	body := def.Field("body")
+	x.MixBody(symbol, hashOf(body))
+	for part := range def.All() {
+		if part != body && part.Kind() != "comment" && part.Kind() != "line_continuation" {
+			x.hash(symbol, part)
+		}
+	}
+	x.hash(symbol, docstring(body))
+	if yields(body) {
+		x.MixText(symbol, "yield")
+	}
+}
+
+func yields(n syntax.Node) bool {
+	for child := range n.Children() {
+		if kind := child.Kind(); kind == "yield" || kind != "function_definition" && kind != "lambda" && yields(child) {
+			return true
+		}
+	}
+	return false
 }
 
 // hashRefusal makes the load depend on how a module's __getattr__ treats the

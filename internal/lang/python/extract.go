@@ -109,6 +109,7 @@ func extract(file, src string, hash bool) *lang.File {
 	}
 	x.root = tree.Root()
 	x.module(x.root)
+	x.markHeaders()
 	for _, b := range x.bodies {
 		x.walker = walker{symbol: b.symbol}
 		x.walkBody(b.node)
@@ -137,12 +138,23 @@ func (x *extractor) define(name string, symbol int32, statement syntax.Node) {
 	x.bind(name, lang.Ref{Kind: lang.Local, Index: symbol})
 }
 
+// markHeaders runs before the bodies are walked. Outside code reads the signature
+// of a function that it is given, and that of a method only by way of a decorator.
+func (x *extractor) markHeaders() {
+	for at := range x.Symbols {
+		symbol := &x.Symbols[at]
+		if symbol.Kind == lang.Function || slices.ContainsFunc(symbol.Refs, func(ref lang.Ref) bool { return ref.Use.IsDecorator() }) {
+			symbol.Header = len(symbol.Refs)
+		}
+	}
+}
+
 // settleGlobals drops the references to builtins, and makes each symbol's hash
 // cover what its global names are bound to.
 func (x *extractor) settleGlobals() {
 	for at := range x.Symbols {
 		var meanings uint64
-		x.Symbols[at].Refs = slices.DeleteFunc(x.Symbols[at].Refs, func(ref lang.Ref) bool {
+		isBuiltin := func(ref lang.Ref) bool {
 			if ref.Kind != lang.Scoped || ref.Name == "" {
 				return false
 			}
@@ -156,7 +168,11 @@ func (x *extractor) settleGlobals() {
 				}
 			}
 			return !ok && !x.hasStar && x.globals[lang.Fallback] == nil && ref.Use != lang.Extends && !ref.Use.IsDecorator()
-		})
-		x.Mix(int32(at), meanings)
+		}
+		symbol := &x.Symbols[at]
+		body := slices.DeleteFunc(symbol.Refs[symbol.Header:], isBuiltin)
+		header := slices.DeleteFunc(symbol.Refs[:symbol.Header], isBuiltin)
+		symbol.Refs, symbol.Header = append(header, body...), len(header)
+		x.MixBody(int32(at), meanings)
 	}
 }
