@@ -59,6 +59,7 @@ linters:
             - "!**/internal/analytics/**"
             - "!**/internal/cluster/**"
             - "!**/internal/flaky/**"
+            - "!**/internal/learn/**"
             - "!**/internal/selection/**"
             - "!**/internal/triage/**"
             - "!$test"
@@ -66,6 +67,7 @@ linters:
             - { pkg: winnow/internal/analytics, desc: imports point down the layers }
             - { pkg: winnow/internal/cluster, desc: imports point down the layers }
             - { pkg: winnow/internal/flaky, desc: imports point down the layers }
+            - { pkg: winnow/internal/learn, desc: imports point down the layers }
             - { pkg: winnow/internal/selection, desc: imports point down the layers }
             - { pkg: winnow/internal/triage, desc: imports point down the layers }
         stores:
@@ -79,6 +81,7 @@ linters:
             - "!**/internal/analytics/**"
             - "!**/internal/cluster/**"
             - "!**/internal/flaky/**"
+            - "!**/internal/learn/**"
             - "!**/internal/selection/**"
             - "!**/internal/triage/**"
             - "!**/internal/history/**"

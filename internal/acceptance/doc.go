@@ -5,12 +5,13 @@
 //
 // A file in testdata/traps is a small change that fools a simple selector. It is
 // a txtar archive whose before/ files are committed, and whose after/ files are
-// then written over them. Its comment has these keys, of which the last three repeat:
+// then written over them. Its comment has these keys, of which all but the first two repeat:
 //
 //	runner: go, pytest, vitest, jest, mocha, node or playwright
 //	why:    what makes it hard
 //	must:   FILE::NAME of a test that the change breaks
 //	skip:   FILE::NAME of a test that the change cannot reach
+//	spare:  FILE::NAME of a test that could reach it, and that its footprint leaves out
 //	delete: a path that the change removes
 //
 // To check those claims against the trap's runner, without winnow:

@@ -18,7 +18,7 @@ func TestTrapsAreTrue(t *testing.T) {
 	t.Parallel()
 	eachTrap(t, func(t *testing.T, tr trap) {
 		r := newRepo(t, tr.before)
-		tests := slices.Concat(tr.must, tr.skip)
+		tests := slices.Concat(tr.must, tr.skip, tr.spare)
 		before := r.runSuites(tests, tr.runner)
 		if !before.green {
 			t.Fatalf("the tests fail before the change:\n%s", before.log)
@@ -37,7 +37,7 @@ func TestTrapsAreTrue(t *testing.T) {
 				t.Errorf("%s never ran", test)
 			}
 		}
-		for _, test := range tr.skip {
+		for _, test := range slices.Concat(tr.skip, tr.spare) {
 			if passed, failed := after.count(test); passed == 0 || failed > 0 {
 				t.Errorf("%s does not pass after the change", test)
 			}

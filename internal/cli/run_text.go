@@ -20,6 +20,7 @@ const (
 )
 
 func (p page) testRun(run *op.TestRun) {
+	defer p.learned(run.Learned)
 	if len(run.Commands) == 0 {
 		return
 	}
@@ -39,6 +40,9 @@ func (p page) testRun(run *op.TestRun) {
 	if len(run.ContextFiles) > 0 {
 		p.line("Files that the run wrote:")
 		some(p, run.ContextFiles, cmp.Or(p.limit, shownFiles), "  ", "file", func(file string) { p.line("  %s", file) })
+	}
+	if len(run.Missed) > 0 {
+		p.line("`winnow test --affected` would have skipped %s. It will not again; see `winnow audit`.", op.SomeIDs(run.Missed))
 	}
 	if run.Excused != "" {
 		p.cells(green.of("Exit code 0: %s.", run.Excused))

@@ -31,6 +31,8 @@ func (p page) result(result any) {
 		} else {
 			p.affected(r)
 		}
+	case *op.AuditReport:
+		p.audit(r)
 	case *op.Import:
 		p.imported(r)
 	case *op.Analysis:
@@ -74,6 +76,12 @@ func (p page) affected(r *op.Affected) {
 	// The hint for a missing base is also the reason of its widening.
 	if r.Hint != "" && !slices.ContainsFunc(r.Widened, func(w selection.Widening) bool { return w.Reason == r.Hint }) {
 		p.line("%s", r.Hint)
+	}
+	if f := r.Signals.Footprints; f != nil && f.Spared > 0 {
+		p.line("Footprints leave out %d more that could reach the change.", f.Spared)
+	}
+	for _, why := range r.Signals.InvalidFootprints() {
+		p.line("Footprints do not apply: %s.", why)
 	}
 	if len(r.Changed) > 0 {
 		p.line("\nChanged:")

@@ -58,7 +58,9 @@ type Outcome struct {
 	// Files lists the report files that were read, by absolute path.
 	Files []string
 	// Filtered is set if a runner is known to have run only some of its tests.
-	Filtered          bool
+	Filtered bool
+	// Stopped is set if a failure may have kept tests from running.
+	Stopped           bool
 	Started, Finished time.Time
 }
 
@@ -219,6 +221,7 @@ func (s *Session) sumUp() {
 	for _, j := range s.jobs {
 		o.ExitCode = cmp.Or(o.ExitCode, j.code)
 		o.Filtered = o.Filtered || j.filtered
+		o.Stopped = o.Stopped || slices.ContainsFunc(j.runs, func(r *run) bool { return r.stopped || !r.ended })
 		o.Files = append(o.Files, j.files...)
 		reports = append(reports, j.report())
 	}

@@ -23,6 +23,8 @@ type Config struct {
 	Rules    []Rule
 	// ReportPatterns, if set, takes the place of the usual globs for report files.
 	ReportPatterns []string
+	// Variables names those of the environment that decide whether tests pass.
+	Variables []string
 	// KeepRuns and KeepDays are 0 unless they are set. See Retention.
 	KeepRuns, KeepDays int
 }

@@ -38,7 +38,8 @@ func parse(file string, data []byte) (*Config, error) {
 		config.Rules = append(config.Rules, t.rule())
 	}
 	test, history := top.section("test"), top.section("history")
-	test.allow("report_patterns")
+	test.allow("report_patterns", "variables")
+	config.Variables = test.list("variables")
 	history.allow("keep_runs", "keep_days")
 	config.ReportPatterns, config.KeepRuns, config.KeepDays = test.globs("report_patterns"), history.count("keep_runs"), history.count("keep_days")
 	if doc.err != nil {

@@ -8,9 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"winnow/internal/git"
 )
 
 // The stored form is magic, the format's number as one byte, a checksum of the
@@ -57,6 +60,7 @@ func Decode(data []byte) (*Set, error) {
 // isSound reports whether every position in a set is in range.
 func (s *Set) isSound() bool {
 	sound := s.Tree != nil && len(s.Marks) == len(s.Postings) && !slices.Contains(s.Marks, "")
+	sound = sound && !slices.ContainsFunc(s.Tree.Edits, func(edit git.Edit) bool { return !filepath.IsLocal(edit.Path) })
 	within := func(size int, ids ...int32) {
 		sound = sound && !slices.ContainsFunc(ids, func(id int32) bool { return id < 0 || int(id) >= size })
 	}
@@ -75,22 +79,20 @@ func (s *Set) isSound() bool {
 	return sound
 }
 
-// Export writes a set as a file that Import reads.
-func (s *Set) Export(w io.Writer) error {
-	data, err := s.Encode()
-	if err != nil {
-		return err
-	}
-	packed := gzip.NewWriter(w)
-	_, err = packed.Write(data)
-	return errors.Join(err, packed.Close())
+// Pack makes the content of a file from the stored form of a set.
+func Pack(stored []byte) []byte {
+	var out bytes.Buffer
+	packed := gzip.NewWriter(&out)
+	_, _ = packed.Write(stored)
+	_ = packed.Close()
+	return out.Bytes()
 }
 
 // maxSize bounds a set, which must fit in one value of the history.
 const maxSize = 900 << 20
 
-// Import reads what Export wrote.
-func Import(r io.Reader) (*Set, error) {
+// Unpack reads what Pack made.
+func Unpack(r io.Reader) (*Set, error) {
 	packed, err := gzip.NewReader(r)
 	if err != nil {
 		return nil, ErrForeign

@@ -9,6 +9,7 @@ import (
 	"encoding/binary"
 	"iter"
 	"slices"
+	"strings"
 	"time"
 
 	"winnow/internal/git"
@@ -89,6 +90,8 @@ type Test struct {
 	// Groups holds positions in Set.Groups.
 	Groups        []int32
 	Works, Shared []WorkID
+	// Needs holds the cases of the same test that must run before this one.
+	Needs []string
 }
 
 // Compare orders footprints as a Set has them.
@@ -101,6 +104,12 @@ type Mark string
 
 // Ran marks a call of a file's symbol.
 func Ran(file, symbol string) Mark { return Mark("f" + file + "\x00" + symbol) }
+
+// Symbol returns the arguments of a Ran mark.
+func (m Mark) Symbol() (file, symbol string) {
+	file, symbol, _ = strings.Cut(strings.TrimPrefix(string(m), "f"), "\x00")
+	return file, symbol
+}
 
 // Read marks a file that was opened or looked for.
 func Read(file string) Mark { return Mark("r" + file) }

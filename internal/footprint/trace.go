@@ -55,4 +55,6 @@ type TraceTest struct {
 	Works []int `json:"works,omitempty"`
 	// Shared adds to the trace's Shared, for this case alone.
 	Shared []int `json:"shared,omitempty"`
+	// Needs holds the positions of the earlier cases that it cannot pass without.
+	Needs []int `json:"needs,omitempty"`
 }

@@ -9,6 +9,9 @@ type Service struct {
 	Branch, Commit string
 }
 
+// InCI reports whether a process runs under any CI service, also one with no name here.
+func InCI(getenv func(string) string) bool { return detectBuild(getenv) != nil }
+
 // DetectService returns the zero Service outside CI.
 func DetectService(getenv func(string) string) (found Service) {
 	first := func(names string) string {

@@ -33,6 +33,7 @@ func (tx *Tx) Prune(ctx context.Context, keep Retention, now time.Time) error {
 		{"failures WHERE run IN " + runs, nil},
 		{"clusters WHERE run IN " + runs, nil},
 		{"coverage WHERE run IN " + runs, nil},
+		{"audits WHERE run IN " + runs, nil},
 		{"runs WHERE seq IN " + runs, nil},
 		{"standings WHERE project = ? AND seen_at < ?", []any{p, cutoff}},
 		{"issues WHERE project = ? AND last_at < ? AND number < (SELECT MAX(number) FROM issues WHERE project = ?)", []any{p, cutoff, p}},

@@ -1,5 +1,7 @@
 package lang
 
+import "strings"
+
 // A File holds the facts of one source file.
 type File struct {
 	Head
@@ -155,6 +157,9 @@ type Symbol struct {
 	// all but the body of a Sealed function.
 	Hash, Shape, Face uint64
 }
+
+// IsTitled reports whether the symbol is a test that is known by its title, or part of a suite of such.
+func (s *Symbol) IsTitled() bool { return strings.HasPrefix(s.Name, TitlePrefix) }
 
 // IsSealed reports whether the symbol's body matters only to code that runs it.
 func (s *Symbol) IsSealed() bool {

@@ -68,6 +68,8 @@ type AffectedFile struct {
 type Signals struct {
 	Attempted   []string `json:"attempted"`
 	Unavailable []string `json:"unavailable"`
+	// Footprints is absent if nothing has been learned.
+	Footprints *FootprintUse `json:"footprints,omitempty"`
 }
 
 // An Explanation says why one test is selected or skipped.
@@ -135,6 +137,7 @@ func (c *choice) summary() *Affected {
 		Widened: c.widenings(),
 		Signals: Signals{Attempted: []string{string(selection.SymbolGraph)}, Unavailable: append([]string{}, c.unavailable...)},
 	}
+	c.tellOfFootprints(&result.Signals)
 	if len(c.Unparsed) > 0 {
 		result.Hint = "There is no parser for " + someFiles(c.relative(c.Unparsed)) + ", so tests in such a language are not listed or run."
 	}
@@ -152,7 +155,7 @@ func (c *choice) result(limit int) *Affected {
 	}
 	for _, row := range rows {
 		switch strategy := row.Best.Strategy; strategy {
-		case selection.DataFile, selection.LockFile, selection.ConfigRule, selection.FailureHistory:
+		case selection.DataFile, selection.LockFile, selection.ConfigRule, selection.FailureHistory, selection.PastMiss:
 			if !slices.Contains(result.Signals.Attempted, string(strategy)) {
 				result.Signals.Attempted = append(result.Signals.Attempted, string(strategy))
 			}

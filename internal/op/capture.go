@@ -129,7 +129,7 @@ func (c *Capture) read(ctx context.Context, env *Env, args CaptureArgs) error {
 
 func (p *project) newRecording(ctx context.Context, rep *report.Report, run history.Run) *recording {
 	run.Started = time.Now()
-	seen := p.lookAround(ctx, nil)()
+	seen := p.lookAround(ctx, nil, nil)()
 	seen.leaveOut(nil, nil)
 	return &recording{project: p, sighting: seen, config: p.settingsOrNone(), report: rep, run: run, wait: briefWait}
 }

@@ -9,10 +9,12 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"time"
 
 	"winnow/internal/config"
 	"winnow/internal/git"
 	"winnow/internal/index"
+	"winnow/internal/learn"
 	"winnow/internal/selection"
 	"winnow/internal/text"
 )
@@ -41,6 +43,10 @@ type choice struct {
 	options selection.Options
 	base    git.Base
 	changes []index.Changed
+	// opened is a time before the index was, past is never nil, and now is set with the index.
+	opened time.Time
+	past   *recollection
+	now    func() learn.Present
 	// unavailable lists the evidence that the change needed and did not have.
 	unavailable []string
 	// unchanged is set if the diff is empty, and no test is failing.
@@ -56,7 +62,7 @@ func (p *project) newChoice() (*choice, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &choice{project: p, config: settings, options: selection.Options{Scope: p.scope, Rules: p.rules(settings)}}, nil
+	return &choice{project: p, config: settings, options: selection.Options{Scope: p.scope, Rules: p.rules(settings)}, opened: time.Now(), past: new(recollection)}, nil
 }
 
 // choose selects the tests for a change.
@@ -69,9 +75,9 @@ func (p *project) choose(ctx context.Context, args ChangeArgs, gaffer GafferArgs
 	if err != nil {
 		return nil, err
 	}
-	memories := func() []selection.Memory { return nil }
+	recall := func() *recollection { return c.past }
 	if !args.Static {
-		memories = p.remember(ctx)
+		recall = p.remember(ctx, c.config)
 	}
 	if len(args.Files) > 0 {
 		err = c.findGiven(ctx, args, gaffer.NoCache)
@@ -80,6 +86,12 @@ func (p *project) choose(ctx context.Context, args ChangeArgs, gaffer GafferArgs
 	}
 	if err != nil {
 		return nil, err
+	}
+	c.past = recall()
+	p.warnOf(c.past)
+	if c.options.Misses = c.past.misses; p.repo != nil {
+		c.now = p.present(c.ix)
+		c.options.Learned = c.past.prints.learned(ctx, c.now, c.base.Commit, c.options)
 	}
 	if gaffer.NoGraph {
 		c.Selection = selection.Everything(c.ix, c.options, "--no-graph leaves nothing to narrow the selection by")
@@ -91,7 +103,7 @@ func (p *project) choose(ctx context.Context, args ChangeArgs, gaffer GafferArgs
 	if c.RunAll && len(c.Tests) == 0 && len(c.unavailable) == 0 {
 		c.unavailable = append(c.unavailable, "tests")
 	}
-	if past := memories(); len(past) > 0 {
+	if past := c.past.memories; len(past) > 0 {
 		c.Recall(past)
 		c.unchanged = c.unchanged && c.Count() == 0
 	}

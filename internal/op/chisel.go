@@ -295,14 +295,15 @@ func suggestTests(ctx context.Context, env *Env, args SuggestTestsArgs) (result 
 	} else if env.isTerse() {
 		result.Evaluates = c.evaluates(paths[0])
 	}
-	memories := c.remember(ctx)()
+	past := c.remember(ctx, nil)()
+	c.warnOf(past)
 	for _, file := range paths {
 		if err := ctx.Err(); err != nil {
 			return result, err
 		}
 		c.changes = c.ix.WhollyChanged([]string{file})
 		c.selectTests(false)
-		c.NoteRates(memories)
+		c.NoteRates(past.memories)
 		result.ByFile[c.options.Relative(file)] = noteSkip(c.suggestions(file, args), skipped)
 	}
 	return result, nil

@@ -56,7 +56,7 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 	partialGroups, partialDirs := map[groupKey]bool{}, map[string]bool{}
 	last := ""
 	for i := range c.Tests {
-		if test := &c.Tests[i]; !test.Selected && test.File != last {
+		if test := &c.Tests[i]; !test.IsWhole() && test.File != last {
 			record := c.record(test.File)
 			last, partialDirs[path.Dir(test.File)], partialGroups[groupKey{record.Runner, record.Dir, record.Config}] = test.File, true, true
 		}

@@ -27,7 +27,7 @@ func uploadResults(ctx context.Context, env *Env, args analytics.Upload) (*analy
 		return receipt, err
 	}
 	env.warnIfFuture("the start", run.Started)
-	r := &recording{project: p, sighting: p.lookAround(ctx, nil)(), report: rep, run: run, wait: patientWait}
+	r := &recording{project: p, sighting: p.lookAround(ctx, nil, nil)(), report: rep, run: run, wait: patientWait}
 	r.workspace.Confined = true
 	result, err := r.take(ctx, nil, args.Commit)
 	if err == nil {

@@ -57,9 +57,14 @@ func importReports(ctx context.Context, env *Env, args ImportArgs) (*Import, err
 	if err != nil {
 		return nil, err
 	}
-	seen, files := p.lookAround(ctx, nil), new(runfiles.Bundle)
+	settings := p.settingsOrNone()
+	audited := settings
+	if args.Partial {
+		audited = nil
+	}
+	seen, files := p.lookAround(ctx, nil, audited), new(runfiles.Bundle)
 	rep, err := readReports(args.Reports, files)
-	r := &recording{project: p, sighting: seen(), report: rep, files: files, run: run, wait: patientWait}
+	r := &recording{project: p, sighting: seen(), config: settings, report: rep, files: files, run: run, wait: patientWait}
 	if err != nil {
 		return nil, err
 	}
@@ -86,7 +91,9 @@ func checkCommit(commit string) error {
 // take records a run that winnow did not see. It tested a commit, or with none the
 // work tree without its report files.
 func (r *recording) take(ctx context.Context, reports []string, commit string) (*recorded, error) {
-	r.config = r.settingsOrNone()
+	if r.config == nil {
+		r.config = r.settingsOrNone()
+	}
 	if r.leaveOut(reports, nil); commit != "" {
 		if err := r.moveTo(ctx, commit); err != nil {
 			return nil, err

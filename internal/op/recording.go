@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 	"time"
 
 	"github.com/google/uuid"
@@ -11,8 +12,10 @@ import (
 	"winnow/internal/config"
 	"winnow/internal/git"
 	"winnow/internal/history"
+	"winnow/internal/learn"
 	"winnow/internal/report"
 	"winnow/internal/runfiles"
+	"winnow/internal/selection"
 	"winnow/internal/triage"
 )
 
@@ -100,6 +103,12 @@ func (r *recording) assess(ctx context.Context) (_ *recorded, err error) {
 		}
 		r.stores = append(r.stores, r.store)
 	}
+	if w.Evidence == nil && w.OnDisk {
+		now := learn.Present{Repo: r.repo, Index: w.Index, State: w.State}
+		w.Evidence = sync.OnceValue(func() selection.Options {
+			return r.recollect(ctx, &r.store.Reader, r.config).options(ctx, now, w.Options)
+		})
+	}
 	result := &recorded{Analysis: triage.Join(r.report, run, w, r.store.Project()), baseline: r.baseline(ctx)}
 	return result, result.Assess(ctx, &r.store.Reader, result.baseline)
 }
@@ -126,6 +135,9 @@ func (r *recording) save(ctx context.Context, result *recorded) (err error) {
 		} else if result.comparison == nil {
 			r.Warn("no run of the branch " + r.compare + " is recorded, so there is nothing to compare with; run the tests there first")
 		}
+	}
+	if r.foreseen != nil {
+		result.Audit(ctx, &r.store.Reader, r.foreseen)
 	}
 	var keep history.Retention
 	keep.Runs, keep.Days = r.config.Retention()

@@ -53,6 +53,8 @@ func All() []*Operation {
 		tool("affected", "core", Reads, "List the tests that the current change can make fail", affected),
 		command("test", "Run the tests, or with --affected those that the change needs", test),
 		command("run", "Run any command, record its tests and say what their failures mean", runCommand),
+		command("learn", "Run the tests and record what each really runs, so that fewer are selected", learnTests),
+		command("audit", "Show what selection would have missed and saved in the runs of all tests", audit),
 		command("import", "Record test and coverage reports as one run", importReports),
 		query("health", "Score the suite, as of the latest run", queryHealth),
 		query("flaky", "List the flaky tests, with the evidence", queryFlaky),

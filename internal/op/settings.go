@@ -104,6 +104,7 @@ func configList(ctx context.Context, env *Env, _ struct{}) ([]Setting, error) {
 		{"storage_dir", p.storage, env.sourceOf(env.StorageDir, "WINNOW_STORAGE_DIR")},
 		{"config", file, env.sourceOf(env.ConfigFile, "WINNOW_CONFIG")},
 		{"test.report_patterns", patterns, fileIf(settings.ReportPatterns != nil)},
+		{"test.variables", append([]string{}, settings.Variables...), fileIf(settings.Variables != nil)},
 		{"history.keep_runs", runs, fileIf(settings.KeepRuns != 0)},
 		{"history.keep_days", days, fileIf(settings.KeepDays != 0)},
 	}

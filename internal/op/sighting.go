@@ -7,8 +7,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"winnow/internal/config"
 	"winnow/internal/git"
 	"winnow/internal/index"
 	"winnow/internal/lang"
@@ -24,12 +26,15 @@ type sighting struct {
 	head, branch, defaultBranch string
 	// dirty is set if code had edits that were not committed.
 	dirty bool
+	// foreseen is what `affected` would have chosen, or nil.
+	foreseen *selection.Selection
 }
 
 // lookAround starts to find the state of the files, and returns a function that
 // waits for it. It opens the index unless it is given one. What it cannot find
-// out is only evidence that is missing.
-func (p *project) lookAround(ctx context.Context, ix *index.Index) func() *sighting {
+// out is only evidence that is missing. Given settings, it also makes the selection
+// to hold a run of all tests against.
+func (p *project) lookAround(ctx context.Context, ix *index.Index, audited *config.Config) func() *sighting {
 	s := &sighting{workspace: &triage.Workspace{Root: p.root, Dir: p.here(), Options: selection.Options{Scope: p.scope}, Repo: p.repo}}
 	if p.repo == nil {
 		return func() *sighting { return s }
@@ -42,11 +47,14 @@ func (p *project) lookAround(ctx context.Context, ix *index.Index) func() *sight
 			p.Warn("cannot tie results to the code: " + err.Error())
 		}
 		s.defaultBranch = <-named
-		s.workspace.Base = func() *git.State {
+		s.workspace.Base = sync.OnceValue(func() *git.State {
 			if base, err := p.repo.Base(ctx, "", p.Getenv); err == nil && base.Commit != "" {
 				return &git.State{Commit: base.Commit}
 			}
 			return &git.State{Commit: s.head}
+		})
+		if audited != nil {
+			s.foreseen = p.foresee(ctx, s, audited)
 		}
 	}()
 	return func() *sighting {
@@ -120,12 +128,18 @@ func (s *sighting) leaveOut(reports []string, written func(git.Edit) bool) {
 		}
 	}
 	w.State.Edits = slices.DeleteFunc(w.State.Edits, func(edit git.Edit) bool {
-		// A snapshot that one run writes is the next one's input.
-		isInput := isWork(edit) || lang.InFixtureFolder(edit.Path) || strings.Contains(edit.Path, "snap")
-		return isReport[filepath.Join(w.Root, edit.Path)] || !isInput && (written != nil && written(edit) || isOldReport(edit))
+		return isReport[filepath.Join(w.Root, edit.Path)] || !isInput(edit) && (written != nil && written(edit) || isOldReport(edit))
 	})
 	s.dirty = slices.ContainsFunc(w.State.Edits, isWork)
 }
+
+// isInput reports whether tests may read an edit. A snapshot that one run writes is the next one's input.
+func isInput(edit git.Edit) bool {
+	return isWork(edit) || lang.InFixtureFolder(edit.Path) || strings.Contains(edit.Path, "snap")
+}
+
+// isLeftOver reports whether an edit is only the output of an earlier run.
+func isLeftOver(edit git.Edit) bool { return !isInput(edit) && isOldReport(edit) }
 
 // isOldReport reports whether a file is a log or a report, as of an earlier run.
 func isOldReport(edit git.Edit) bool {

@@ -18,6 +18,8 @@ const (
 	StatusQueued    = "auto_queued"
 	StatusGitError  = "git_error"
 	StatusError     = "error"
+	// StatusUnsupported is for what this build, platform or runner cannot do.
+	StatusUnsupported = "unsupported"
 )
 
 // A Status is an answer in place of a result.

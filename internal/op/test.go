@@ -20,6 +20,8 @@ type TestArgs struct {
 	ChangeArgs
 	GafferArgs
 	WrapperArgs
+	Learn   bool     `json:"learn" help:"renew the footprints of the tests that run"`
+	Rerun   bool     `json:"rerun" help:"with --affected, also run the tests that have passed as they are"`
 	OnEmpty string   `json:"on_empty" help:"with nothing to run, exit by MODE: skip (0), fail (1) or, by default, auto (1 if evidence was missing)"`
 	Command []string `json:"command" is:"rest" help:"a command to run or, with --affected, arguments for the runner"`
 }
@@ -46,12 +48,21 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 		return p.testAll(ctx, args)
 	}
 	var commands []runner.Command
+	book := p.newPassBook(args.Command)
 	c, err := guarded(func() (*choice, error) {
 		c, err := p.choose(ctx, args.ChangeArgs, args.GafferArgs)
-		if err == nil {
-			commands = c.plan(c.Rows(), args.Command)
+		if err != nil {
+			return nil, err
 		}
-		return c, err
+		if book != nil {
+			// Whoever names files or turns evidence off wants just that selection to run.
+			trusting := !args.Rerun && !args.Static && !args.NoCache && len(args.Files) == 0 && len(c.unavailable) == 0
+			if err := c.leaveOutPassed(ctx, book, trusting); err != nil && c.past.trouble == nil && !args.Static {
+				p.Warn("cannot tell which tests have passed already: " + err.Error())
+			}
+		}
+		commands = c.plan(c.Rows(), args.Command)
+		return c, nil
 	})
 	if status, ok := errors.AsType[*Status](err); ok && status.Usage || ctx.Err() != nil {
 		return nil, cmp.Or(err, ctx.Err())
@@ -65,32 +76,42 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 		env.Warn(warning)
 		return p.testAll(ctx, args)
 	}
-	return c.testSelected(ctx, commands, args), nil
+	return c.testSelected(ctx, commands, book, args), nil
 }
 
-func (p *project) testAll(ctx context.Context, args TestArgs) (_ *TestRun, err error) {
+func (p *project) testAll(ctx context.Context, args TestArgs) (*TestRun, error) {
+	l, err := p.planAll(ctx, args.Command)
+	if err != nil {
+		return nil, err
+	}
+	l.learn, l.passes = args.Learn, p.newPassBook(args.Command)
+	return p.run(ctx, l, args.WrapperArgs), nil
+}
+
+// planAll returns the commands that run every test. There is at least one.
+func (p *project) planAll(ctx context.Context, args []string) (_ launch, err error) {
 	settings := p.settingsOrNone()
-	opts := p.runnerOptions(settings, args.Command)
+	opts := p.runnerOptions(settings, args)
 	commands := runner.Plan(p.detect(opts), opts)
 	if len(commands) == 0 {
 		// Tests need no manifest, and the index finds those that have none.
 		c := &choice{project: p, config: settings, options: selection.Options{Scope: p.scope}}
 		if c.ix, err = p.open(ctx, index.Auto, false); err != nil {
-			return nil, err
+			return launch{}, err
 		}
 		c.Selection = selection.Everything(c.ix, c.options, "")
-		commands = c.plan(c.Rows(), args.Command)
+		commands = c.plan(c.Rows(), args)
 	}
 	if len(commands) == 0 {
-		return nil, invalid("found no tests in %s; run `winnow test -- COMMAND`, or add a [[project]] to .winnow/config.toml", p.dir)
+		return launch{}, invalid("found no tests in %s; run `winnow test -- COMMAND`, or add a [[project]] to .winnow/config.toml", p.dir)
 	}
-	return p.run(ctx, launch{commands: commands, config: settings}, args.WrapperArgs), nil
+	return launch{commands: commands, config: settings}, nil
 }
 
 // maxNotes is the number of widenings that are told before the tests run.
 const maxNotes = 10
 
-func (c *choice) testSelected(ctx context.Context, commands []runner.Command, args TestArgs) *TestRun {
+func (c *choice) testSelected(ctx context.Context, commands []runner.Command, book *passBook, args TestArgs) *TestRun {
 	summary := c.summary()
 	for i, widening := range summary.Widened {
 		if i == maxNotes && len(summary.Widened) > i+1 {
@@ -99,12 +120,25 @@ func (c *choice) testSelected(ctx context.Context, commands []runner.Command, ar
 		}
 		c.Note(widening.String())
 	}
-	c.Note(summary.Headline())
+	for _, why := range summary.Signals.InvalidFootprints() {
+		c.Note("footprints do not apply: " + why)
+	}
+	passed, partial := 0, false
+	for i := range c.Tests {
+		if partial = partial || !c.Tests[i].IsWhole(); c.Tests[i].Passed {
+			passed++
+		}
+	}
+	needed := *summary
+	needed.Selected += passed
+	if c.Note(needed.Headline()); passed > 0 {
+		c.Note(fmt.Sprintf("Leaving out %d that passed as they are; --rerun runs them too.", passed))
+	}
 	if len(c.Unparsed) > 0 {
 		c.Warn(summary.Hint)
 	}
-	run := c.run(ctx, launch{commands: commands, config: c.config, ix: c.ix, partial: summary.Selected < summary.Total}, args.WrapperArgs)
-	run.Status, run.Selected, run.Total = summary.Status, &summary.Selected, &summary.Total
+	run := c.run(ctx, launch{commands: commands, config: c.config, ix: c.ix, partial: partial, opened: c.opened, learn: args.Learn, passes: book}, args.WrapperArgs)
+	run.Status, run.Selected, run.Total, run.AlreadyPassed = summary.Status, &summary.Selected, &summary.Total, passed
 	if len(commands) > 0 {
 		return run
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"time"
 
 	"winnow/internal/analytics"
@@ -50,14 +51,22 @@ type TestRun struct {
 	// Interrupted is set if a signal ended the run, which is then not recorded.
 	Interrupted bool `json:"interrupted,omitempty"`
 	// Selected and Total are present if a selection was run.
-	Selected *int             `json:"selected,omitempty"`
-	Total    *int             `json:"total,omitempty"`
-	Commands []runner.Command `json:"commands"`
+	Selected *int `json:"selected,omitempty"`
+	Total    *int `json:"total,omitempty"`
+	// AlreadyPassed counts the tests that the change needs, and that have passed as they are.
+	AlreadyPassed int              `json:"already_passed,omitempty"`
+	Commands      []runner.Command `json:"commands"`
 	*Findings
 	Health       *triage.Health     `json:"health,omitempty"`
 	Intelligence *Intelligence      `json:"intelligence,omitempty"`
 	Comparison   *triage.Comparison `json:"comparison,omitempty"`
 	ContextFiles []string           `json:"context_files,omitempty"`
+	// Learned is present if footprints were stored.
+	Learned *Learning `json:"learned,omitempty"`
+	// Missed lists the new failures that `test --affected` would have skipped.
+	Missed []string `json:"missed,omitempty"`
+
+	framework string
 }
 
 // Intelligence is Gaffer's digest of a run.
@@ -87,7 +96,7 @@ func wrap(ctx context.Context, env *Env, args TestArgs) *TestRun {
 	commands := []runner.Command{{Dir: ".", Argv: args.Command}}
 	p, err := env.locate(ctx)
 	if err == nil {
-		return p.runRecorded(ctx, launch{commands: commands, options: options, config: p.settingsOrNone()}, args.WrapperArgs)
+		return p.runRecorded(ctx, launch{commands: commands, options: options, config: p.settingsOrNone(), learn: args.Learn}, args.WrapperArgs)
 	}
 	env.Warn("the run is not recorded: " + err.Error())
 	code, err := runner.Run(ctx, commands, options)
@@ -110,6 +119,11 @@ type launch struct {
 	ix *index.Index
 	// partial is set if the commands leave tests out.
 	partial bool
+	// opened is a time before ix was, if that is set.
+	opened time.Time
+	// learn asks for footprints, and passes is nil unless those are to be kept.
+	learn  bool
+	passes *passBook
 }
 
 // maxContextFiles is Gaffer's bound on context_files.
@@ -119,8 +133,16 @@ func (p *project) runRecorded(ctx context.Context, l launch, args WrapperArgs) *
 	started := time.Now()
 	looking, stopLooking := context.WithCancel(ctx)
 	defer stopLooking()
-	seen, files := p.lookAround(looking, l.ix), new(runfiles.Bundle)
-	session := collect.New(l.commands, collect.Options{RunOptions: l.options, Project: p.dir, Patterns: l.config.ReportPatterns, Reports: args.Reports, Keep: files})
+	audited, files := l.config, new(runfiles.Bundle)
+	if l.partial || l.ix != nil {
+		audited = nil
+	}
+	seen := p.lookAround(looking, l.ix, audited)
+	options := collect.Options{RunOptions: l.options, Project: p.dir, Patterns: l.config.ReportPatterns, Reports: args.Reports, Keep: files}
+	if l.learn && p.repo != nil {
+		options.Learn = p.root
+	}
+	session := collect.New(l.commands, options)
 	defer session.Close()
 	outcome := session.Run(ctx)
 	for attempt := 1; attempt <= args.Retry && !outcome.Interrupted && outcome.Report.Summary().Failed > 0; attempt++ {
@@ -135,11 +157,13 @@ func (p *project) runRecorded(ctx context.Context, l launch, args WrapperArgs) *
 			project: p, sighting: seen(), config: l.config, report: outcome.Report, files: files, compare: args.Compare, wait: briefWait,
 			run: history.Run{Source: history.Wrapped, Partial: l.partial || outcome.Filtered, Started: started},
 		},
-		args: args, session: session, outcome: outcome,
+		args: args, session: session, outcome: outcome, opened: cmp.Or(l.opened, started),
 	}
-	run := &TestRun{Status: StatusOK, Commands: l.commands, Findings: noFindings(outcome.ExitCode)}
+	run := &TestRun{Status: StatusOK, Commands: l.commands, Findings: noFindings(outcome.ExitCode), framework: outcome.Report.Framework}
 	if _, err := guarded(func() (any, error) { return nil, w.explain(ctx, run) }); err != nil {
 		p.Warn("the run is not recorded: " + err.Error())
+	} else if _, err := guarded(func() (any, error) { return nil, w.keepLessons(ctx, l, run) }); err != nil {
+		p.Warn("the next run cannot build on this one: " + err.Error())
 	}
 	switch run.ExitCode, run.Interrupted = outcome.ExitCode, outcome.Interrupted; {
 	case run.Interrupted:
@@ -163,6 +187,22 @@ type wrapped struct {
 	outcome *collect.Outcome
 	// covered holds the failures that are in quarantine.
 	covered map[*triage.Failure]bool
+	// opened is a time before the index was.
+	opened time.Time
+}
+
+// keepLessons stores the footprints and the passes of a run that has been recorded.
+func (w *wrapped) keepLessons(ctx context.Context, l launch, run *TestRun) error {
+	if w.outcome.Interrupted {
+		return nil
+	}
+	if l.learn {
+		run.Learned = w.learn(ctx)
+	}
+	if l.passes == nil {
+		return nil
+	}
+	return w.notePasses(ctx, l.passes, w.outcome.ExitCode == 0)
 }
 
 // explain records a run, and fills in what that shows.
@@ -191,6 +231,10 @@ func (w *wrapped) explain(ctx context.Context, run *TestRun) error {
 	if err != nil {
 		return err
 	}
+	for _, miss := range result.Misses {
+		run.Missed = append(run.Missed, miss.String())
+	}
+	run.Missed = slices.Compact(run.Missed)
 	// The run is stored, whatever happens to these.
 	run.Health, _ = triage.ReadHealth(ctx, &w.store.Reader, time.Now())
 	if flagged, err := flakyTests(ctx, w.store); err == nil {

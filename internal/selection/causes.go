@@ -5,8 +5,10 @@ import (
 	"maps"
 	"slices"
 
+	"winnow/internal/footprint"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
+	"winnow/internal/lang/languages"
 )
 
 // A Cause is one part of a change, with the tests that reach it.
@@ -29,6 +31,7 @@ func (s *Selection) Causes(of []index.ID) (causes []Cause) {
 		return nil
 	}
 	reachable := s.reachable(of)
+	s.addRan(&reachable, of)
 	parts := s.parts(reachable, func(from *origin) origin { return *from })
 	if len(parts) > maxCauses {
 		parts = s.parts(reachable, func(from *origin) origin { return origin{source: from.source, strategy: DataFile} })
@@ -43,6 +46,7 @@ func (s *Selection) Causes(of []index.ID) (causes []Cause) {
 			s.rate(&alone, w)
 			cause.Tests[test.ID] = &alone
 		}
+		s.noteRan(&cause, w)
 		if from.strategy == SymbolGraph {
 			cause.Symbol = from.label
 			s.locate(&cause, w)
@@ -50,6 +54,59 @@ func (s *Selection) Causes(of []index.ID) (causes []Cause) {
 		causes = append(causes, cause)
 	}
 	return causes
+}
+
+// addRan adds the seeds that some tests were seen to run, which the graph may not know.
+func (s *Selection) addRan(seeds *index.Set, tests []index.ID) {
+	if s.opts.Learned == nil {
+		return
+	}
+	var works index.Set
+	for _, id := range tests {
+		test := s.Find(s.ix.Path(s.ix.Owner(id)), s.ix.Label(id))
+		for _, print := range s.opts.Learned.Set.Tests[test.prints[0]:test.prints[1]] {
+			for _, work := range print.Works {
+				works.Add(index.ID(work))
+			}
+		}
+	}
+	for id := range s.named.seeds {
+		if s.symbol(id) == nil {
+			continue
+		}
+		for work := range s.opts.Learned.Set.Having(footprint.Ran(s.ix.Path(s.ix.Owner(id)), s.ix.Label(id))) {
+			if works.Has(index.ID(work)) {
+				seeds.Add(id)
+			}
+		}
+	}
+}
+
+// noteRan sets Seen and Ran for the tests of a cause, and adds those that only a
+// footprint ties to it. Stale footprints serve too: they only shift the blame.
+func (s *Selection) noteRan(cause *Cause, part *walk) {
+	if s.opts.Learned == nil {
+		return
+	}
+	e := s.newEvidence()
+	e.addSeeds(part.seeds, false)
+	if at := slices.IndexFunc(s.Changes, func(change index.FileDiff) bool { return change.Path == cause.File }); at >= 0 && !languages.IsSource(cause.File) {
+		e.addFile(&s.Changes[at])
+	}
+	for i := range s.Tests {
+		test := &s.Tests[i]
+		var works []footprint.WorkID
+		for _, print := range e.set.Tests[test.prints[0]:test.prints[1]] {
+			works = append(works, print.Works...)
+		}
+		c := e.of(works)
+		if cause.Tests[test.ID] == nil && c != nil && !c.weak {
+			cause.Tests[test.ID] = &Test{ID: test.ID, File: test.File, Name: test.Name, Selected: true, Source: cause.File, Strategy: Footprint, Hops: 2}
+		}
+		if alone := cause.Tests[test.ID]; alone != nil && works != nil && e.tests[test.ID] == nil {
+			alone.Seen, alone.Ran = true, c != nil
+		}
+	}
 }
 
 // parts returns a walk for each group of the seeds that are among some nodes.

@@ -33,6 +33,13 @@ func (s *Selection) seedChanges() {
 
 func (s *Selection) seedCode(change *index.FileDiff) {
 	for _, seed := range change.Seeds {
+		id, known := s.ix.Find(seed.Key)
+		// Another change may seed the same node for more than its body.
+		if known && seed.Body && s.named.seeds[id] == nil {
+			s.bodies.Add(id)
+		} else if known && !seed.Body {
+			s.bodies.Remove(id)
+		}
 		s.named.seedKey(seed.Key, &origin{change.Path, seed.Label, SymbolGraph})
 	}
 	if change.Recoded && languages.IsSource(change.Path) {
@@ -140,7 +147,13 @@ func (s *Selection) seedGuesses(change *index.FileDiff, loaders *loaderSet) {
 		}
 		for project := range loaders.projects {
 			guess(link.AnyInProjectKey(project), "code that cannot be followed")
+			if id, ok := s.ix.Find(link.AnyInProjectKey(project)); ok && s.guessed.seeds[id] != nil {
+				s.evaluators[id] = s.guessed.seeds[id]
+			}
 		}
+	}
+	if s.anyCode == nil {
+		s.anyCode = &origin{change.Path, path.Base(change.Path), Dynamic}
 	}
 	guess(link.AnyProcessKey(), "a program that is not known")
 	guess(link.RemoteKey(), "a server over the network")

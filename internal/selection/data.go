@@ -85,7 +85,10 @@ func (s *Selection) seedNamers(record store.File, names *nameIndex) {
 			// A string that the change itself wrote says nothing of older readers.
 			id, _ := s.ix.Find(key)
 			isNew := s.named.seeds[id] != nil && s.named.seeds[id].strategy == SymbolGraph
-			s.named.seedKey(key, &origin{file.change.source, path.Base(file.change.source), DataFile})
+			from := &origin{file.change.source, path.Base(file.change.source), DataFile}
+			// Of the code that only has a pattern or a folder for it, footprints tell which does read it.
+			s.seenRead[from] = s.wasRead(from.source) && s.ix.Tree().IsFile(from.source) && !strings.Contains(text, from.label)
+			s.named.seedKey(key, from)
 			if naming == named && file.own && !file.change.claimed && !isNew {
 				file.change.claimed = s.isTested(key)
 			}
@@ -97,21 +100,26 @@ func (s *Selection) seedNamers(record store.File, names *nameIndex) {
 type helperUse struct {
 	helper link.Key
 	dir    string
+	// recorded is set if footprints tell which of them read the file.
+	recorded bool
 }
 
 // seedCallers seeds the tests in dir that can reach a helper, whatever the gates.
 func (s *Selection) seedCallers(helper link.Key, dir, source string) {
 	start, ok := s.ix.Find(helper)
-	if !ok || s.seededUses[helperUse{helper, dir}] {
+	use := helperUse{helper, dir, s.wasRead(source) && s.ix.Tree().IsFile(source)}
+	if !ok || s.seededUses[use] {
 		return
 	}
-	s.seededUses[helperUse{helper, dir}] = true
+	s.seededUses[use] = true
 	var seen index.Set
 	for queue := []index.ID{start}; len(queue) > 0; queue = queue[1:] {
 		id := queue[0]
 		kind := s.ix.Kind(id)
 		if kind == link.Test && path.Dir(s.ix.Path(s.ix.Owner(id))) == dir {
-			s.named.seed(id, &origin{source, path.Base(source), DataFile})
+			from := &origin{source, path.Base(source), DataFile}
+			s.seenRead[from] = use.recorded
+			s.named.seed(id, from)
 		}
 		for _, from := range s.ix.In(id) {
 			if (!kind.IsGate() || !s.ix.Kind(from).IsEnabler()) && seen.Add(from) {
@@ -139,6 +147,7 @@ func (s *Selection) holder(file string) string {
 func (s *Selection) seedHolder(file string) {
 	const cause = "no tested code names it"
 	from := &origin{file, path.Base(file), Widened}
+	s.seenRead[from] = s.wasRead(file)
 	holder := s.holder(file)
 	for dir := range lang.Upward(path.Dir(file)) {
 		if dir == "." {
@@ -152,7 +161,15 @@ func (s *Selection) seedHolder(file string) {
 			return
 		}
 	}
-	s.everything(file, cause+", and no package holds it")
+	if !s.seenRead[from] {
+		s.everything(file, cause+", and no package holds it")
+		return
+	}
+	// The tests that have a footprint will be taken out again.
+	for i := range s.Tests {
+		s.named.seedKey(link.SetupKey(s.Tests[i].File), from)
+	}
+	s.widen(file, ScopePackage, cause+", so any test without a footprint may read it")
 }
 
 var isManifest = lang.Words(`go.mod package.json pyproject.toml`)

@@ -83,8 +83,16 @@ func (s *Selection) Reason(test *Test) string {
 func (s *Selection) Explain(test *Test) (reason string, chain []Step) {
 	w := test.walk
 	switch {
+	case test.Selected && test.doubt != "":
+		reason = s.Reason(test) + "; " + test.doubt
+	case test.Selected && test.Parts != nil:
+		reason = s.Reason(test) + "; only these run: " + strings.Join(test.Parts, ", ")
 	case test.Selected:
 		reason = s.Reason(test)
+	case test.Passed:
+		return "it has passed, and nothing that it reaches has changed since", nil
+	case test.spared:
+		reason = "the graph leads from it to the change, but it was seen to run none of that"
 	case s.named != nil && s.named.reached(test.ID):
 		w, reason = s.named, s.named.closedGate(test)
 	case s.guessed != nil && s.guessed.reached(test.ID) && s.isScopedByRule(test):

@@ -47,9 +47,16 @@ func (s *Selection) seedProject(change *index.FileDiff, language *lang.Language,
 	tested := s.seedFolder(dir, func(file string) bool { return language.Claim(file) != lang.NotMine },
 		&origin{change.Path, path.Base(change.Path), Widened})
 	if tested {
+		s.unsettle(change, language, dir)
 		s.widen(change.Path, ScopeProject, cause+", so every "+language.Title+" test of "+folderName(dir)+" and of its dependents may be affected")
 	}
 	return tested
+}
+
+func (s *Selection) unsettle(change *index.FileDiff, language *lang.Language, dir string) {
+	if u := (Upheaval{change.Path, dir, language}); !slices.Contains(s.Upheavals, u) {
+		s.Upheavals = append(s.Upheavals, u)
+	}
 }
 
 func (s *Selection) seedLock(change *index.FileDiff, language *lang.Language, dir string) {
@@ -63,6 +70,9 @@ func (s *Selection) seedLock(change *index.FileDiff, language *lang.Language, di
 		return
 	}
 	for _, pkg := range lock.Packages {
+		if !pkg.Inert {
+			s.unsettle(change, language, dir)
+		}
 		label := pkg.Name
 		if pkg.Via != "" {
 			label += " → " + pkg.Via

@@ -22,8 +22,8 @@ func byFile(tests []Test) iter.Seq[[]Test] {
 	}
 }
 
-// covers reports whether a test's name stands for another's.
-func covers(outer, inner string) bool {
+// Covers reports whether a test's name stands for another's.
+func Covers(outer, inner string) bool {
 	rest, ok := strings.CutPrefix(inner, outer)
 	return ok && (outer == "" || rest == "" || strings.HasPrefix(rest, "::") || strings.HasPrefix(rest, " > "))
 }
@@ -53,11 +53,15 @@ func (s *Selection) Rows() (rows []Row) {
 			if row.Best == nil || likelier(test, row.Best) < 0 {
 				row.Best = test
 			}
+			if test.Parts != nil {
+				row.Whole, row.Names = false, append(row.Names, test.Parts...)
+				continue
+			}
 			// Names are sorted, so those that could cover this one are a stack.
 			for len(outer) > 0 && !strings.HasPrefix(test.Name, outer[len(outer)-1]) {
 				outer = outer[:len(outer)-1]
 			}
-			if !slices.ContainsFunc(outer, func(name string) bool { return name != "" && covers(name, test.Name) }) && test.Name != "" {
+			if !slices.ContainsFunc(outer, func(name string) bool { return name != "" && Covers(name, test.Name) }) && test.Name != "" {
 				row.Names = append(row.Names, test.Name)
 			}
 			outer = append(outer, test.Name)
@@ -86,11 +90,11 @@ func (s *Selection) Match(text string) (tests []*Test) {
 	text = strings.TrimPrefix(text, "./")
 	file, name, hasFile := strings.Cut(text, "::")
 	for _, fits := range []func(path, title string) bool{
-		func(path, title string) bool { return path == file && (covers(name, title) || covers(title, name)) },
-		func(_, title string) bool { return title != "" && covers(text, title) },
+		func(path, title string) bool { return path == file && (Covers(name, title) || Covers(title, name)) },
+		func(_, title string) bool { return title != "" && Covers(text, title) },
 		func(path, title string) bool {
 			return strings.HasSuffix(title, "::"+text) || strings.HasSuffix(title, " > "+text) ||
-				strings.HasSuffix(path, "/"+file) && (!hasFile || covers(name, title))
+				strings.HasSuffix(path, "/"+file) && (!hasFile || Covers(name, title))
 		},
 	} {
 		for i := range s.Tests {

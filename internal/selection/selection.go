@@ -32,6 +32,10 @@ const (
 	Dynamic      Strategy = "dynamic"
 	// FailureHistory is for a test that failed the last time that it ran.
 	FailureHistory Strategy = "failure_history"
+	// Footprint is for a test that was seen to run or read what has changed.
+	Footprint Strategy = "footprint"
+	// PastMiss is for a test that a like change should once have selected.
+	PastMiss Strategy = "past_miss"
 )
 
 // confidence is how likely a test that a strategy selects is to notice the
@@ -40,11 +44,13 @@ func (s Strategy) confidence() float64 {
 	switch s {
 	case ChangedTest, FailureHistory:
 		return 1
+	case Footprint:
+		return 0.95
 	case SymbolGraph:
 		return 0.9
 	case DataFile:
 		return 0.8
-	case LockFile, ConfigRule:
+	case LockFile, ConfigRule, PastMiss:
 		return 0.6
 	case Widened, CompileCheck:
 		return 0.3
@@ -75,6 +81,8 @@ type Test struct {
 	// Name is empty for the file as a whole.
 	Name     string
 	Selected bool
+	// Parts, if set, holds the names under it that are selected, of those that were recorded.
+	Parts []string
 	// Source is the changed file that selects it.
 	Source     string
 	Strategy   Strategy
@@ -86,12 +94,22 @@ type Test struct {
 	// FailedLast and FailureRate are set by Recall, also if it is not selected.
 	FailedLast  bool
 	FailureRate float64
+	// Passed is set if it is not selected only because it has passed as it is.
+	Passed bool
+	// Seen is set by Causes if it has a footprint, and Ran if that has the cause.
+	Seen, Ran bool
 
 	file     index.FileID
 	position int
 	// walk found it, unless reason says why it is selected.
 	walk   *walk
 	reason string
+	// pinned is set if no footprint can take it away, and spared if one has.
+	pinned, spared bool
+	// doubt says why the graph decides, although there are footprints.
+	doubt string
+	// prints is the range of its footprints.
+	prints [2]int
 }
 
 // Options narrows and widens a selection.
@@ -100,6 +118,9 @@ type Options struct {
 	Scope string
 	// Rules are relative to Scope.
 	Rules []config.Rule
+	// Learned may be nil.
+	Learned *Learned
+	Misses  []Miss
 }
 
 // A Selection is the answer for one change.
@@ -113,6 +134,8 @@ type Selection struct {
 	Widened []Widening
 	// Unparsed lists the changed files that are code in a language without a parser.
 	Unparsed []string
+	// Upheavals lists the changed lock files and settings that matter to tests.
+	Upheavals []Upheaval
 
 	ix   *index.Index
 	opts Options
@@ -127,6 +150,16 @@ type Selection struct {
 	// These remember, by folder, what the many files of one change would each ask.
 	siblings map[string][]sibling
 	hasCode  map[string]bool
+
+	// These serve footprints. Bodies holds the seeds of which only the body differs,
+	// and evaluators those guesses that stand for code in the test's own process.
+	bodies     index.Set
+	evaluators map[index.ID]*origin
+	// anyCode is set if a program that may run anything could notice the change.
+	anyCode *origin
+	// seenRead holds the guesses at who reads a file whose readers were recorded.
+	seenRead map[*origin]bool
+	symbols  map[index.FileID]map[string]*lang.Symbol
 }
 
 func newSelection(ix *index.Index, opts Options) *Selection {
@@ -168,6 +201,8 @@ func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
 	s.diff, s.Changes = diff, diff.Files
 	s.siblings, s.hasCode = map[string][]sibling{}, map[string]bool{}
 	s.named, s.guessed = newWalk(ix.Graph, diff.NewUses), newWalk(ix.Graph, diff.NewUses)
+	s.evaluators, s.seenRead, s.symbols = map[index.ID]*origin{}, map[*origin]bool{}, map[index.FileID]map[string]*lang.Symbol{}
+	s.named.loose = s.seenRead
 	s.seedChanges()
 	var named, guessed []*Test
 	parallel.For(2, func(_, i int) {
@@ -182,9 +217,19 @@ func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
 		s.rate(test, s.named)
 	}
 	s.applyRules(changes)
+	s.applyMisses(changes)
 	for _, test := range guessed {
 		if !test.Selected {
 			s.rate(test, s.guessed)
+		}
+	}
+	if opts.Learned != nil {
+		for i := range s.Tests {
+			test := &s.Tests[i]
+			test.prints[0], test.prints[1] = opts.Learned.Set.Of(test.File, test.Name)
+		}
+		if !s.RunAll {
+			s.narrow()
 		}
 	}
 	s.checkCompilation()
@@ -206,10 +251,19 @@ func (s *Selection) everything(file, reason string) {
 	}
 }
 
+// IsWhole reports whether all of a test is selected.
+func (t *Test) IsWhole() bool { return t.Selected && t.Parts == nil }
+
+// Runs reports whether a result's name, which is the test's or one under it, is selected.
+func (t *Test) Runs(name string) bool {
+	return t.IsWhole() || t.Selected && slices.ContainsFunc(t.Parts, func(part string) bool { return Covers(part, name) })
+}
+
 // pick selects a test for a reason that is no path in the graph.
 func (t *Test) pick(source string, strategy Strategy, reason string) {
-	if !t.Selected {
+	if t.pinned, t.Parts = true, nil; !t.Selected {
 		t.Selected, t.Source, t.Strategy, t.Confidence, t.reason = true, source, strategy, strategy.confidence(), reason
+		t.walk, t.Passed = nil, false
 	}
 }
 
@@ -251,7 +305,7 @@ func (s *Selection) rate(test *Test, w *walk) {
 	} else if test.Hops == 0 && from.strategy == SymbolGraph && from.source == test.File {
 		test.Strategy = ChangedTest
 	}
-	confidence := test.Strategy.confidence() * max(0.6, 1-0.05*float64(max(0, test.Hops-2)))
+	confidence := test.Strategy.confidence() * nearness(test.Hops)
 	if viaLoad && test.Strategy != Widened {
 		confidence *= 0.7
 	}
@@ -261,12 +315,16 @@ func (s *Selection) rate(test *Test, w *walk) {
 	}
 }
 
+func nearness(hops int) float64 { return max(0.6, 1-0.05*float64(max(0, hops-2))) }
+
 // includeCovered marks the tests that run because a name above theirs does.
 func (s *Selection) includeCovered() {
 	for tests := range byFile(s.Tests) {
 		for i := range tests {
-			for j := i + 1; tests[i].Selected && j < len(tests) && strings.HasPrefix(tests[j].Name, tests[i].Name); j++ {
-				if inner := &tests[j]; !inner.Selected && covers(tests[i].Name, inner.Name) {
+			for j := i + 1; tests[i].IsWhole() && j < len(tests) && strings.HasPrefix(tests[j].Name, tests[i].Name); j++ {
+				if inner := &tests[j]; inner.Selected && Covers(tests[i].Name, inner.Name) {
+					inner.Parts = nil
+				} else if Covers(tests[i].Name, inner.Name) {
 					inner.pick(tests[i].Source, tests[i].Strategy, s.Reason(&tests[i]))
 					inner.Confidence = tests[i].Confidence
 				}

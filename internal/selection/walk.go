@@ -25,6 +25,8 @@ type walk struct {
 	*index.Graph
 	seeds   map[index.ID]*origin
 	newUses map[[2]link.Key]bool
+	// loose holds the origins that give way to any other.
+	loose map[*origin]bool
 
 	// next leads towards a seed, for the nodes in seen. Looking at the small
 	// set first spares most pages of the large array.
@@ -44,7 +46,7 @@ func newWalk(g *index.Graph, newUses map[[2]link.Key]bool) *walk {
 
 // seed adds a seed, unless the node is one already.
 func (w *walk) seed(id index.ID, from *origin) {
-	if w.seeds[id] == nil {
+	if old := w.seeds[id]; old == nil || w.loose[old] && !w.loose[from] {
 		w.seeds[id] = from
 	}
 }
@@ -59,6 +61,14 @@ func (w *walk) seedKey(key link.Key, from *origin) bool {
 }
 
 func (w *walk) reached(id index.ID) bool { return w.seen.Has(id) }
+
+// originOf returns the origin of the seed that a reached node leads to.
+func (w *walk) originOf(id index.ID) *origin {
+	for w.seeds[id] == nil {
+		id = w.next[id]
+	}
+	return w.seeds[id]
+}
 
 func (w *walk) run() {
 	w.seen, w.next = make(index.Set, w.Len()/64+1), make([]index.ID, w.Len())

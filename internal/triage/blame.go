@@ -8,6 +8,7 @@ import (
 
 	"winnow/internal/errtext"
 	"winnow/internal/index"
+	"winnow/internal/lang/languages"
 	"winnow/internal/selection"
 )
 
@@ -20,8 +21,10 @@ import (
 const (
 	// The chance that a test runs what it reaches halves with each call between
 	// them, down to a floor. It is smaller by way of loading, or of a guess.
-	perHop, farthest    = 0.5, 0.3
-	viaLoad, viaGuess   = 0.3, 0.3
+	perHop, farthest  = 0.5, 0.3
+	viaLoad, viaGuess = 0.3, 0.3
+	// A test that was not seen to run a part may share its work, or have changed since.
+	unseen              = 0.05
 	arose, inStackTrace = 8.0, 2.0
 	sharesWord          = 2.0
 	// A test is edited along with the code that it tests more often than it is wrong.
@@ -36,6 +39,11 @@ const (
 // exposure is how likely a test is to run a part that it reaches.
 func exposure(test *selection.Test) float64 {
 	chance := max(farthest, math.Pow(perHop, float64(max(0, test.Hops-1))))
+	if test.Ran {
+		return 1
+	} else if test.Seen {
+		chance *= unseen
+	}
 	if test.ViaLoad {
 		chance *= viaLoad
 	}
@@ -93,6 +101,10 @@ func (a *Analysis) link(f *Failure, cause *selection.Cause, test *selection.Test
 		return weight * arose, "the error arose in it"
 	case depth > 0:
 		return weight * inStackTrace, "it is in the stack trace"
+	case test.Ran && cause.Symbol == "" && !languages.IsSource(cause.File):
+		return weight, "the test was seen to depend on it"
+	case test.Ran:
+		return weight, "the test was seen to run it, or code that uses it"
 	case test.Strategy == selection.Widened, test.Strategy == selection.Dynamic:
 		return weight, "it may affect the test"
 	case test.Hops == 1 && !test.ViaLoad && cause.Symbol != "":

@@ -46,7 +46,11 @@ func (a *Analysis) changeFrom(ctx context.Context, from *git.State) *change {
 
 func (c *change) selection(a *Analysis) *selection.Selection {
 	if c.selected == nil {
-		c.selected = selection.Select(a.Index, a.Index.ChangedBetween(c.from, c.deltas), a.Options)
+		opts := a.Options
+		if a.Evidence != nil {
+			opts = a.Evidence()
+		}
+		c.selected = selection.Select(a.Index, a.Index.ChangedBetween(c.from, c.deltas), opts)
 	}
 	return c.selected
 }
@@ -62,9 +66,10 @@ func (c *change) reach(ctx context.Context, a *Analysis, r *result) flaky.Reach 
 		return flaky.Unknown
 	}
 	switch test := c.selection(a).Find(r.node.File, r.node.Name); {
-	case !test.Selected && a.hasItsGraph(ctx, r):
+	case !test.Runs(r.Name) && a.hasItsGraph(ctx, r):
 		return flaky.Untouched
-	case test.Strategy == selection.SymbolGraph, test.Strategy == selection.ChangedTest, test.Strategy == selection.DataFile:
+	case test.Strategy == selection.SymbolGraph, test.Strategy == selection.ChangedTest, test.Strategy == selection.DataFile,
+		test.Strategy == selection.Footprint, test.Strategy == selection.PastMiss:
 		return flaky.Touched
 	}
 	return flaky.Unknown
@@ -84,5 +89,5 @@ func (a *Analysis) hasItsGraph(ctx context.Context, r *result) bool {
 		}
 		a.drift = &change{from: a.State, deltas: deltas}
 	}
-	return !a.drift.selection(a).Find(r.node.File, r.node.Name).Selected
+	return !a.drift.selection(a).Find(r.node.File, r.node.Name).Runs(r.Name)
 }

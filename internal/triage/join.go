@@ -31,6 +31,15 @@ type place struct {
 	goDir string
 }
 
+// Joiner returns a function that gives a case's name, and its test in the index or nil.
+func (w *Workspace) Joiner() func(*report.Case) (string, *selection.Test) {
+	j := &joiner{Workspace: w, places: map[[2]string]place{}}
+	return func(c *report.Case) (string, *selection.Test) {
+		test, node := j.identify(c)
+		return test.Name, node
+	}
+}
+
 // identify returns a case's test, and the index's if it has one.
 func (j *joiner) identify(c *report.Case) (history.Test, *selection.Test) {
 	key := [2]string{c.Class, c.File}
@@ -96,7 +105,7 @@ func (j *joiner) byTitle(c *report.Case, at place) (*selection.Test, string) {
 		}
 	}
 	fits := func(t *selection.Test) bool {
-		return isScript(t.File) && (t.File == at.file || at.file == "" && c.File == "")
+		return IsScript(t.File) && (t.File == at.file || at.file == "" && c.File == "")
 	}
 	for _, title := range []string{c.Name, c.Class + " " + c.Name} {
 		if test := j.only(flatten(title), fits); test != nil {
@@ -122,7 +131,8 @@ func flatten(title string) string {
 	return strings.TrimSpace(title)
 }
 
-func isScript(file string) bool {
+// IsScript reports whether the tests of a file are known by their titles.
+func IsScript(file string) bool {
 	return !strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, ".py")
 }
 

@@ -35,6 +35,9 @@ func (a *Analysis) Record(ctx context.Context, store *history.Store, keep histor
 		if err := a.writeRun(ctx, tx); err != nil {
 			return err
 		}
+		if err := a.writeAudit(ctx, tx); err != nil {
+			return err
+		}
 		return tx.Prune(ctx, keep, now)
 	})
 	if err != nil {
@@ -129,7 +132,7 @@ func (a *Analysis) writeRun(ctx context.Context, tx *history.Tx) error {
 	if a.Run.Tree == 0 {
 		return nil
 	}
-	return tx.AddTree(ctx, withCodeOnly(a.State))
+	return tx.AddTree(ctx, WithCodeOnly(a.State))
 }
 
 // Message returns the error in full, or its headline if the report has only a detail.
@@ -143,9 +146,9 @@ func (f *Failure) Message() string {
 // maxKeptBytes bounds the uncommitted code that one run stores.
 const maxKeptBytes = 4 << 20
 
-// withCodeOnly drops the content of the edits that are not source code. Those
+// WithCodeOnly drops the content of the edits that are not source code. Those
 // are compared as wholes, and may hold secrets.
-func withCodeOnly(state *git.State) *git.State {
+func WithCodeOnly(state *git.State) *git.State {
 	kept, room := *state, maxKeptBytes
 	kept.Edits = slices.Clone(state.Edits)
 	for i := range kept.Edits {

@@ -100,6 +100,8 @@ type Analysis struct {
 	Coverage []report.FileCoverage
 	// Opened, Reopened and Closed are the issues that recording the run changed.
 	Opened, Reopened, Closed []*history.Issue
+	// Misses is set by Audit.
+	Misses []history.Miss
 
 	*Workspace
 	// results is sorted by ID. It has one for each failure outside a test too.
@@ -114,6 +116,8 @@ type Analysis struct {
 	ancestors map[string]bool
 	// newest is the number of the last run that was stored when Assess looked.
 	newest int64
+	// audit is nil unless the run was held against a selection.
+	audit *history.Audit
 }
 
 // Join takes in a report of a project. Of run it needs all that a report does not say.

@@ -37,6 +37,8 @@ type Workspace struct {
 	// Base returns the state to look for suspects from, for a test that has never
 	// passed. It may be nil, or return nil.
 	Base func() *git.State
+	// Evidence, if set, returns the Options with what earlier runs have taught.
+	Evidence func() selection.Options
 
 	// known holds the index's tests, and found what each path has turned out to be.
 	known    *selection.Selection

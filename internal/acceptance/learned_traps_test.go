@@ -1,0 +1,58 @@
+package acceptance
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+)
+
+// learning is the part of an answer that says what became of the footprints.
+type learning struct {
+	Status  string
+	Learned *struct{ Recorded, Refused, Known, Total int }
+}
+
+// TestTrapsWithFootprints records each trap's tests with their real runner, and then
+// makes the change.
+func TestTrapsWithFootprints(t *testing.T) {
+	t.Parallel()
+	eachTrap(t, func(t *testing.T, tr trap) {
+		runners := strings.Fields(tr.runner)
+		if !slices.ContainsFunc(runners, func(runner string) bool { return slices.Contains([]string{"go", "pytest", "vitest", "jest"}, runner) }) {
+			t.Skip("its runner has no recorder")
+		}
+		r := newRepo(t, tr.before)
+		for _, test := range slices.Concat(tr.must, tr.skip, tr.spare) {
+			file, _, _ := strings.Cut(test, "::")
+			runners = append(runners, r.suiteOf(file, tr.runner).runner)
+		}
+		r.install(runners...)
+		var got learning
+		out := r.run(".", "winnow", "learn", "--json")
+		if check(t, json.Unmarshal([]byte(out.stdout), &got)); got.Learned == nil || got.Learned.Recorded == 0 {
+			t.Fatalf("nothing was learned:\n%s", out)
+		}
+		tr.apply(r)
+
+		answer, static := r.affected(), r.affected("--static")
+		for _, test := range tr.must {
+			if !answer.selects(test) {
+				t.Errorf("skipped %s, which fails", test)
+			}
+		}
+		for _, test := range slices.Concat(tr.skip, tr.spare) {
+			if answer.selects(test) {
+				t.Errorf("selected %s needlessly", test)
+			}
+		}
+		for _, test := range tr.spare {
+			if !static.selects(test) {
+				t.Errorf("the graph alone leaves out %s, so the trap shows nothing", test)
+			}
+		}
+		if t.Failed() {
+			t.Logf("the trap: %s\n%s\n%s", tr.why, answer.text, out.stderr)
+		}
+	})
+}
