@@ -2,9 +2,11 @@
 //
 //	bench [-runs N] [-edits N] [REPOSITORY...]
 //	bench [-runs N] -history wrapper,import,query
+//	bench [-runs N] [-every N] -faults FILE CHECKOUT COMMAND...
 //
 // Each repository is cloned, so it is left as it is. With none given, bench
-// makes one of Go's own source tree. Run it from the root of this module.
+// makes one of Go's own source tree. A checkout for -faults is edited in place, and
+// COMMAND runs all its tests. Run bench from the root of this module.
 package main
 
 import (
@@ -24,6 +26,9 @@ type bench struct {
 	verbose     bool
 	// history names the measurements of recording to take, in place of the others.
 	history string
+	// faults is a file of seeded faults, of which one in every so many is timed.
+	faults string
+	every  int
 }
 
 // peakCommand makes bench run a command and print its peak memory in megabytes.
@@ -43,6 +48,8 @@ func main() {
 	flag.IntVar(&b.edits, "edits", 40, "functions that are edited, one at a time")
 	flag.BoolVar(&b.verbose, "v", false, "print every edit")
 	flag.StringVar(&b.history, "history", "", "measure these instead, on generated projects: wrapper,import,query")
+	flag.StringVar(&b.faults, "faults", "", "measure selection on the seeded faults in this file instead")
+	flag.IntVar(&b.every, "every", 1, "run the tests for one fault in so many, or with 0 for none")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -66,6 +73,9 @@ func (b *bench) run(sources []string) error {
 	fmt.Printf("%d cores, %s/%s, %s\n", runtime.GOMAXPROCS(0), runtime.GOOS, runtime.GOARCH, runtime.Version())
 	if b.history != "" {
 		return b.measureHistory(temp)
+	}
+	if b.faults != "" {
+		return b.measureAccuracy(temp, sources)
 	}
 	if len(sources) == 0 {
 		sources = []string{"go"}
