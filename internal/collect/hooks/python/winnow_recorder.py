@@ -272,6 +272,15 @@ class Process:
     name = ""
     descriptor = -1
     plan: dict[str, Any] = {}  # noqa: RUF012 (never changed in place)
+    learner: object = None
+
+
+# As early as can be, since the graph has to answer for the files that are loaded by now.
+with quietly:
+    if os.path.exists(os.path.join(SESSION, "learn")):
+        import winnow_learner
+
+        Process.learner = winnow_learner.start(SESSION)
 
 
 def pytest_cmdline_main() -> int | None:
@@ -307,3 +316,6 @@ def pytest_configure(config: Any) -> None:
         lists_only = any(getattr(config.option, name, False) for name in ("collectonly", "setuponly", "setupplan"))
         if Process.descriptor >= 0 and not lists_only:
             config.pluginmanager.register(Recorder(config, Process.name, Process.descriptor))
+        learner, Process.learner = Process.learner, None
+        if learner:
+            config.pluginmanager.register(learner)
