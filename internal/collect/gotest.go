@@ -34,7 +34,9 @@ func (s *shim) goTest() int {
 	s.write(record{Kind: "start", Runner: "go"})
 	end := &record{Kind: "end", Filtered: call.has("run", "skip")}
 	if s.plan == nil {
-		s.runGo(call, call.args(call.packages, nil), end)
+		args, finish := s.recordGo(call)
+		s.runGo(call, args, end)
+		finish()
 		end.Wrote = call.profile()
 	} else {
 		for _, args := range s.remaining(call) {

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"winnow/internal/collect/golearn"
 	"winnow/internal/report"
 	"winnow/internal/report/console"
 	"winnow/internal/runner"
@@ -95,6 +96,9 @@ func findProgram(name, pathList string) string {
 // Shim acts as a runner's stand-in, if this process was started as one. args
 // is os.Args.
 func Shim(args []string) (code int, ok bool) {
+	if len(args) > 1 && args[1] == golearn.Flag {
+		return golearn.Main(args[2:]), true
+	}
 	if len(args) < 3 || args[1] != shimFlag {
 		return 0, false
 	}
