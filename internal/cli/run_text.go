@@ -42,7 +42,7 @@ func (p page) testRun(run *op.TestRun) {
 		some(p, run.ContextFiles, cmp.Or(p.limit, shownFiles), "  ", "file", func(file string) { p.line("  %s", file) })
 	}
 	if len(run.Missed) > 0 {
-		p.line("`winnow test --affected` would have skipped %s. It will not again; see `winnow audit`.", op.SomeIDs(run.Missed))
+		p.line("`winnow test --affected` would have skipped %s. From now on the files of this change select it; see `winnow audit`.", op.SomeIDs(run.Missed))
 	}
 	if run.Excused != "" {
 		p.cells(green.of("Exit code 0: %s.", run.Excused))
