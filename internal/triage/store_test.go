@@ -28,7 +28,7 @@ func TestStores(t *testing.T) {
 		}{
 			{"answers", testAnswers}, {"issues", testIssues}, {"retention", testRetention}, {"writers", testWriters},
 			{"failed write", testFailedWrite}, {"classes", testClasses}, {"overlap", testOverlap}, {"periods and pages", testPeriodsAndPages},
-			{"locks", testLocks}, {"lock race", testLockRace}, {"jobs", testJobs},
+			{"locks", testLocks}, {"lock race", testLockRace}, {"jobs", testJobs}, {"footprints", testFootprints}, {"audits", testAudits},
 		} {
 			t.Run(test.name, func(t *testing.T) {
 				r := &recorder{T: t, open: opener(t, int64(i+1)), clock: time.Now().Add(-time.Hour).Truncate(time.Second).UTC(), keep: history.Retention{Runs: 100, Days: 90}}
