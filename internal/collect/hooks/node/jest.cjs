@@ -1,7 +1,7 @@
 // Jest takes reporters only in place of the user's, so this listens to the
 // functions that its core calls instead.
 
-const { Recorder, anyOf, describe, firstAndOthers, quietly, watchRequire } = require("./record.cjs");
+const { Recorder, anyOf, describe, firstAndOthers, quietly, replacing, watchRequire } = require("./record.cjs");
 
 /** @type {Record<string, string>} */
 const STATUSES = { passed: "passed", failed: "failed" };
@@ -96,17 +96,6 @@ class JestRun {
 }
 
 /**
- * Returns a module's exports with some replaced. Jest's own cannot be assigned to.
- * @param {object} exports
- * @param {Record<string, unknown>} replaced
- * @returns {object}
- */
-function replacing(exports, replaced) {
-  const fields = Object.entries(replaced).map(([name, value]) => [name, { value }]);
-  return Object.create(exports, Object.fromEntries(fields));
-}
-
-/**
  * @param {any} SearchSource
  * @param {string[]} files
  */
@@ -124,6 +113,7 @@ exports.attach = (loader) => {
   const recorder = new Recorder("jest", loader);
   const run = new JestRun(recorder);
   recorder.atExit(() => run.finish());
+  recorder.learn(() => require("./learn/jest.cjs").learn(run.done));
   /** @type {WeakSet<object>} */
   const patched = new WeakSet();
   const first = (/** @type {object} */ exports) => !patched.has(exports) && patched.add(exports);

@@ -1,6 +1,6 @@
 // Writes results in the form that record.go gives.
 
-const { openSync, readFileSync, writeSync } = require("node:fs");
+const { existsSync, openSync, readFileSync, writeSync } = require("node:fs");
 const Module = require("node:module");
 const { delimiter, dirname, join } = require("node:path");
 
@@ -123,6 +123,14 @@ class Recorder {
     };
     process.on("exit", quietly(listener));
   }
+
+  /**
+   * Records footprints, if they are wanted.
+   * @param {() => () => void} begin Returns what writes the traces.
+   */
+  learn(begin) {
+    if (existsSync(join(SESSION, "learn"))) quietly(() => process.on("exit", quietly(begin())))();
+  }
 }
 
 /**
@@ -163,6 +171,17 @@ function anyOf(names) {
 }
 
 /**
+ * Returns a module's exports with some replaced. Jest's own cannot be assigned to.
+ * @param {object} exports
+ * @param {Record<string, unknown>} replaced
+ * @returns {object}
+ */
+function replacing(exports, replaced) {
+  const fields = Object.entries(replaced).map(([name, value]) => [name, { value }]);
+  return Object.create(exports, Object.fromEntries(fields));
+}
+
+/**
  * Lets a function see, or replace, what each call of require returns.
  * @param {(request: string, exports: any, parent: string) => unknown} visit
  * @returns {() => void} Ends the watch.
@@ -188,4 +207,4 @@ function watchRequire(visit) {
   };
 }
 
-module.exports = { Recorder, anyOf, describe, firstAndOthers, quietly, watchRequire };
+module.exports = { Recorder, anyOf, describe, firstAndOthers, quietly, replacing, watchRequire };

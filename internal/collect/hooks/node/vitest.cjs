@@ -191,5 +191,6 @@ exports.attach = (loader, main) => {
     if (found) return;
     found = true;
     new VitestRun(recorder, vitest).begin();
+    recorder.learn(() => require("./learn/vitest.cjs").learn(vitest, dist));
   }).catch(() => {});
 };
