@@ -27,7 +27,7 @@ func TestTrapsWithFootprints(t *testing.T) {
 			file, _, _ := strings.Cut(test, "::")
 			runners = append(runners, r.suiteOf(file, tr.runner).runner)
 		}
-		r.install(runners...)
+		r.install(slices.Compact(slices.Sorted(slices.Values(runners)))...)
 		var got learning
 		out := r.run(".", "winnow", "learn", "--json")
 		if check(t, json.Unmarshal([]byte(out.stdout), &got)); got.Learned == nil || got.Learned.Recorded == 0 {

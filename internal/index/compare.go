@@ -48,9 +48,23 @@ type Seed struct {
 	Key link.Key
 	// Label names it in explanations.
 	Label string
-	// Body is set if it is a function of which only the body differs.
-	Body bool
+	Depth Depth
 }
+
+// A Depth says how much of a seed differs, as far as footprints are concerned.
+type Depth uint8
+
+// The depths, from the most to the least.
+const (
+	// Whole may show to any user of the node.
+	Whole Depth = iota
+	// Manner is for a method that is used in another way, as when it stops being a property.
+	Manner
+	// Body is for a function of which only the body differs.
+	Body
+	// Echo is for a node that differs only because of a Manner or a Body.
+	Echo
+)
 
 // A comparison holds the two worlds of a Diff.
 type comparison struct {

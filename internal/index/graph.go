@@ -173,10 +173,3 @@ func (s *Set) Add(id ID) bool {
 	(*s)[id/64] |= 1 << (id % 64)
 	return old != (*s)[id/64]
 }
-
-// Remove takes id out.
-func (s Set) Remove(id ID) {
-	if s.Has(id) {
-		s[id/64] &^= 1 << (id % 64)
-	}
-}

@@ -100,13 +100,23 @@ func (p *filePair) shapeDiffers(before, after *link.Node) bool {
 	return before == nil || after == nil || before.Symbol.Shape != after.Symbol.Shape || before.Symbol.Flags != after.Symbol.Flags
 }
 
-func (p *filePair) onlyBodyDiffers(before, after *link.Node) bool {
-	if before == nil || after == nil || after.Symbol == nil || !after.Symbol.IsSealed() || p.own != nil && p.own.Whole {
-		return false
+func (p *filePair) depth(before, after *link.Node) Depth {
+	if before == nil || after == nil || after.Symbol == nil || before.Symbol.Face != after.Symbol.Face || !slices.Equal(before.From, after.From) {
+		return Whole
 	}
-	// An unchanged function whose names mean something else may have them in its header.
-	return !p.shapeDiffers(before, after) && before.Symbol.Face == after.Symbol.Face && slices.Equal(before.From, after.From) &&
-		(after.Symbol.Header == 0 || before.Hash != after.Hash)
+	was, is := before.Symbol, after.Symbol
+	switch {
+	case is.Kind == lang.Load && was.Hash != is.Hash && slices.Equal(dependencies(before), dependencies(after)) && slices.Equal(p.before.Steps, p.after.Steps):
+		return Echo
+	case !is.IsSealed() || was.Flags&^lang.Property != is.Flags&^lang.Property || is.Flags&^was.Flags != 0:
+		return Whole
+	case is.Header > 0 && was.Hash == is.Hash:
+		// The name that means something else now may be in its header.
+		return Whole
+	case p.shapeDiffers(before, after):
+		return Manner
+	}
+	return Body
 }
 
 // seed records a node that was edited, added or removed.
@@ -116,8 +126,11 @@ func (p *filePair) seed(before, after *link.Node, whole bool) {
 		f, node = p.before, before
 	}
 	label := Describe(f.Path, node.Key.Kind(), node.Label)
-	isBody := !whole && p.onlyBodyDiffers(before, after)
-	add := func(key link.Key) { p.cause.Seeds = append(p.cause.Seeds, Seed{key, label, key == node.Key && isBody}) }
+	depth := Whole
+	if !whole && (p.own == nil || !p.own.Whole) {
+		depth = p.depth(before, after)
+	}
+	add := func(key link.Key) { p.cause.Seeds = append(p.cause.Seeds, Seed{key, label, depth}) }
 	switch kind := node.Key.Kind(); {
 	case kind == link.Types:
 		p.cause.TypesDiffer = p.cause.TypesDiffer || p.own != nil
@@ -144,10 +157,14 @@ func (p *filePair) seed(before, after *link.Node, whole bool) {
 	p.recompile(reshaped)
 	symbol := node.Symbol
 	if isTest := symbol.Flags&lang.ByName != 0 && f.AmongTests(); reshaped && symbol.Kind == lang.Method && !isTest {
+		if depth != Whole {
+			depth = Echo
+		}
 		add(f.HolderKey(symbol.Owner))
 	}
 	// Tests may still ask for a fixture by the name that it had.
 	if before != nil && before.Symbol.Flags&lang.Fixture != 0 && (after == nil || after.Symbol.Title != before.Symbol.Title) {
+		depth = Whole
 		add(link.FixtureKey(before.Symbol.Title))
 	}
 	if name := strings.TrimPrefix(node.Label, lang.TitlePrefix); p.own != nil && name != "" {

@@ -197,10 +197,19 @@ func (b *Builder) Mix(symbol int32, value uint64) {
 	}
 }
 
-// MixBody is Mix for what matters only when the symbol runs.
+// MixBody is Mix for what matters only if a Sealed function runs.
 func (b *Builder) MixBody(symbol int32, value uint64) {
 	if value != 0 {
 		b.Symbols[symbol].Hash = Fold(b.Symbols[symbol].Hash, value)
+	}
+}
+
+// MixUses folds in what the names in a symbol stand for.
+func (b *Builder) MixUses(symbol int32, value uint64) {
+	if b.Symbols[symbol].IsSealed() {
+		b.MixBody(symbol, value)
+	} else {
+		b.Mix(symbol, value)
 	}
 }
 
@@ -239,7 +248,7 @@ func (b *Builder) Finish() *File {
 				used += xxh3.HashString(b.Imports[ref.Index].Spec + " " + b.Imports[ref.Index].Name + " " + ref.Name)
 			}
 		}
-		b.MixBody(int32(at), used)
+		b.MixUses(int32(at), used)
 	}
 	return &b.File
 }

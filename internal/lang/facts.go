@@ -154,7 +154,7 @@ type Symbol struct {
 	Texts []string
 	// Hash covers the symbol's tokens. Shape covers the part that other code
 	// is compiled against, or that decides what kind of member it is. Face covers
-	// all but the body of a Sealed function.
+	// all but what shows only when a Sealed function is run, or a method is named.
 	Hash, Shape, Face uint64
 }
 

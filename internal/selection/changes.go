@@ -33,12 +33,10 @@ func (s *Selection) seedChanges() {
 
 func (s *Selection) seedCode(change *index.FileDiff) {
 	for _, seed := range change.Seeds {
-		id, known := s.ix.Find(seed.Key)
-		// Another change may seed the same node for more than its body.
-		if known && seed.Body && s.named.seeds[id] == nil {
-			s.bodies.Add(id)
-		} else if known && !seed.Body {
-			s.bodies.Remove(id)
+		if id, known := s.ix.Find(seed.Key); known {
+			if old, seeded := s.depths[id]; !seeded || seed.Depth < old {
+				s.depths[id] = seed.Depth
+			}
 		}
 		s.named.seedKey(seed.Key, &origin{change.Path, seed.Label, SymbolGraph})
 	}

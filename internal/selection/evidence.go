@@ -22,6 +22,8 @@ type clue struct {
 	from *origin
 	// deed completes "it ...".
 	deed string
+	// via is that of a lead.
+	via string
 	// weak is set if the way leads through a gate or a guess. It then counts only
 	// for tests that the graph selects too.
 	weak bool
@@ -50,6 +52,8 @@ type lead struct {
 	id   index.ID
 	from *origin
 	weak bool
+	// via says how it came to concern the loading of a file, if it does.
+	via string
 }
 
 // A doubt is some seeds for which the graph decides, for the tests that share a
@@ -65,6 +69,13 @@ type doubt struct {
 func (s *Selection) newEvidence() *evidence {
 	set := s.opts.Learned.Set
 	return &evidence{Selection: s, set: set, works: make([]*clue, len(set.Works)), tests: map[index.ID]*clue{}}
+}
+
+func (l lead) aside() string {
+	if l.via == "" {
+		return ""
+	}
+	return " (" + l.via + ")"
 }
 
 func strength(weak bool) int {
@@ -84,16 +95,46 @@ func (e *evidence) addSeeds(seeds map[index.ID]*origin, weak bool) {
 	}
 	slices.SortFunc(ids, func(a, b index.ID) int { return cmp.Compare(e.ix.Key(a), e.ix.Key(b)) })
 	for _, id := range ids {
-		l := lead{id, seeds[id], weak}
-		symbol := e.symbol(id)
-		// The code that names a data file or a package is itself unchanged.
-		if symbol != nil && symbol.IsSealed() && (e.bodies.Has(id) || l.from.strategy != SymbolGraph && symbol.Header == 0) {
-			e.ask(l, true)
-		} else {
+		l, depth := lead{id: id, from: seeds[id], weak: weak}, e.depths[id]
+		if l.from.strategy != SymbolGraph || e.named.twice.Has(id) {
+			// The code that names a data file or a package need not have changed itself.
+			if symbol := e.symbol(id); symbol == nil || !symbol.IsSealed() || symbol.Header > 0 {
+				depth = index.Whole
+			} else if l.from.strategy != SymbolGraph {
+				depth = index.Body
+			}
+		}
+		switch depth {
+		case index.Whole:
 			e.follow(l)
+		case index.Manner:
+			e.ask(l, true)
+			e.followName(l)
+		case index.Body:
+			e.ask(l, true)
 		}
 	}
 	e.drain()
+}
+
+// followName follows the uses of a method's name.
+func (e *evidence) followName(method lead) {
+	assigned := link.PropertyKey(e.ix.Facts(e.ix.Path(e.ix.Owner(method.id))).Language, e.ix.Label(method.id))
+	for _, gate := range e.ix.In(method.id) {
+		if !e.ix.Kind(gate).IsGate() {
+			// The language itself calls it.
+			e.follow(lead{id: gate, from: method.from, weak: true})
+			continue
+		}
+		for _, name := range e.ix.In(gate) {
+			if e.ix.Kind(name) == link.Member {
+				e.follow(lead{id: name, from: method.from, weak: true})
+			}
+		}
+	}
+	if id, ok := e.ix.Find(assigned); ok {
+		e.follow(lead{id: id, from: method.from, weak: true})
+	}
 }
 
 // addFile notes the works that read a changed file, or its folder.
@@ -163,7 +204,7 @@ func (e *evidence) touch(mark footprint.Mark, c *clue) (works []footprint.WorkID
 		e.works[work] = c
 		if file := e.set.Works[work].Loading; file != "" {
 			if load, ok := e.ix.Find(link.LoadKey(file)); ok {
-				e.follow(lead{load, c.from, c.weak})
+				e.follow(lead{load, c.from, c.weak, "loading " + path.Base(file) + " " + c.deed})
 			}
 		}
 	}
@@ -179,7 +220,9 @@ func (e *evidence) ask(l lead, final bool) {
 	file, name := e.ix.Path(e.ix.Owner(l.id)), e.ix.Label(l.id)
 	shown := index.Describe(file, link.Symbol, name)
 	c := &clue{from: l.from, deed: "ran " + shown, weak: l.weak}
-	if shown != l.from.label {
+	if l.via != "" {
+		c.deed += ", which depends on " + l.from.label + l.aside()
+	} else if shown != l.from.label {
 		c.deed += ", which uses " + l.from.label
 	}
 	d := &doubt{seeds: map[index.ID]*origin{l.id: l.from}, works: e.touch(footprint.Ran(file, name), c), why: shown + " may run once for many tests, or unseen"}
@@ -203,7 +246,7 @@ func (e *evidence) drain() {
 		switch symbol := e.symbol(l.id); {
 		case kind == link.Test:
 			if old := e.tests[l.id]; old == nil || old.weak && !l.weak {
-				e.tests[l.id] = &clue{from: l.from, deed: "loads code that was seen to depend on " + l.from.label, weak: l.weak}
+				e.tests[l.id] = &clue{from: l.from, deed: "depends on " + l.from.label + l.aside(), weak: l.weak, via: l.via}
 			}
 		case symbol != nil && !symbol.IsTitled():
 			// A type has the lines of its methods, and a value those of the functions in it.
@@ -216,7 +259,10 @@ func (e *evidence) drain() {
 			if kind.IsGate() && e.ix.Kind(user).IsEnabler() {
 				continue
 			}
-			next := lead{user, l.from, l.weak || kind.IsGate()}
+			next := lead{user, l.from, l.weak || kind.IsGate(), l.via}
+			if next.via == "" && e.ix.Kind(user) == link.Load && kind != link.Load {
+				next.via = "loading " + path.Base(e.ix.Path(e.ix.Owner(user))) + " uses " + cmp.Or(e.ix.Label(l.id), l.from.label)
+			}
 			if symbol := e.symbol(user); symbol != nil && symbol.IsSealed() && !e.isInHeader(l.id, user, symbol) {
 				e.ask(next, true)
 			} else {

@@ -133,7 +133,7 @@ func (n *narrowing) judge() (open []candidate) {
 				n.clues[at] = &clue{from: n.anyCode, deed: "started a program that may run any code"}
 			case !test.Selected, n.kept[at] != "":
 			case direct != nil:
-				n.kept[at] = "the change is to the test, its set-up or what it loads"
+				n.kept[at] = cmp.Or(direct.via, "the change is to the test, its set-up or what it loads")
 			case n.isUpset(test.File) || n.opts.Learned.IsStale(at):
 				n.kept[at] = "it is out of date"
 			case child != footprint.NoChild:
@@ -167,7 +167,7 @@ func (n *narrowing) followHandovers() (found bool) {
 			}
 			for _, user := range n.ix.In(id) {
 				if n.ix.Kind(user) == link.Symbol {
-					n.follow(lead{user, test.walk.originOf(test.ID), true})
+					n.follow(lead{id: user, from: test.walk.originOf(test.ID), weak: true})
 				}
 			}
 		}

@@ -151,9 +151,9 @@ type Selection struct {
 	siblings map[string][]sibling
 	hasCode  map[string]bool
 
-	// These serve footprints. Bodies holds the seeds of which only the body differs,
-	// and evaluators those guesses that stand for code in the test's own process.
-	bodies     index.Set
+	// These serve footprints. Depths has an entry for each seed that is changed code,
+	// and evaluators holds the guesses that stand for code in the test's own process.
+	depths     map[index.ID]index.Depth
 	evaluators map[index.ID]*origin
 	// anyCode is set if a program that may run anything could notice the change.
 	anyCode *origin
@@ -202,7 +202,7 @@ func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
 	s.siblings, s.hasCode = map[string][]sibling{}, map[string]bool{}
 	s.named, s.guessed = newWalk(ix.Graph, diff.NewUses), newWalk(ix.Graph, diff.NewUses)
 	s.evaluators, s.seenRead, s.symbols = map[index.ID]*origin{}, map[*origin]bool{}, map[index.FileID]map[string]*lang.Symbol{}
-	s.named.loose = s.seenRead
+	s.named.loose, s.depths = s.seenRead, map[index.ID]index.Depth{}
 	s.seedChanges()
 	var named, guessed []*Test
 	parallel.For(2, func(_, i int) {

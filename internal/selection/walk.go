@@ -27,6 +27,8 @@ type walk struct {
 	newUses map[[2]link.Key]bool
 	// loose holds the origins that give way to any other.
 	loose map[*origin]bool
+	// twice holds the changed code that is a seed for something else too.
+	twice index.Set
 
 	// next leads towards a seed, for the nodes in seen. Looking at the small
 	// set first spares most pages of the large array.
@@ -48,6 +50,8 @@ func newWalk(g *index.Graph, newUses map[[2]link.Key]bool) *walk {
 func (w *walk) seed(id index.ID, from *origin) {
 	if old := w.seeds[id]; old == nil || w.loose[old] && !w.loose[from] {
 		w.seeds[id] = from
+	} else if old.strategy == SymbolGraph && from.strategy != SymbolGraph {
+		w.twice.Add(id)
 	}
 }
 

@@ -44,6 +44,11 @@ func (l *Linker) propertyKey(name string) Key {
 	return l.members.key(Pattern, name+"=")
 }
 
+// PropertyKey is the assigning to a method's name, or the reading of it without a call.
+func PropertyKey(language *lang.Language, method string) Key {
+	return scopeOf("member", language.Name).key(Pattern, method[strings.LastIndexByte(method, '.')+1:]+"=")
+}
+
 // FixtureKey is the asking for a fixture by name, or for any if name is "*".
 func FixtureKey(name string) Key {
 	if name == "*" {

@@ -12,7 +12,7 @@ func (x *extractor) call(n syntax.Node) {
 	function, list := n.Field("function"), n.Field("arguments")
 	name, via := x.qualify(function)
 	method := function.Field("attribute").Text()
-	if x.eager && !x.loading && !isInertCall(name) && !isInertMethod(method, function.Child(0)) {
+	if x.eager && !x.loading && !isInertCall(name) && !isInertMethod(method, function.Child(0)) && (name != "re.compile" || !x.compilesQuietly(list)) {
 		x.hash(lang.LoadSymbol, n)
 		x.loading = true
 		defer func() { x.loading = false }()

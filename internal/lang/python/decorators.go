@@ -124,3 +124,19 @@ func isCompiled(definition syntax.Node) bool {
 	}
 	return false
 }
+
+// Decorators that change only what comes of using a function. Nothing can tell
+// that one has gone unless it names the function.
+var isManner = lang.Words(`classmethod contextlib.asynccontextmanager contextlib.contextmanager functools.cached_property
+	property staticmethod`)
+
+func (x *extractor) hashDecorator(symbol int32, decorator syntax.Node, kind lang.SymbolKind) {
+	if !x.Hashing {
+		return
+	}
+	if name, _ := x.qualify(decorator.Child(0)); kind == lang.Method && isManner(name) {
+		x.MixBody(symbol, hashOf(decorator))
+	} else {
+		x.hash(symbol, decorator)
+	}
+}

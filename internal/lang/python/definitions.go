@@ -25,7 +25,7 @@ func (x *extractor) definition(whole, def syntax.Node, owner int32) {
 	}
 	for decorator := range whole.Children() {
 		if decorator.Kind() == "decorator" {
-			x.hash(symbol, decorator)
+			x.hashDecorator(symbol, decorator, kind)
 			if x.Hashing && kind == lang.Method && !strings.HasPrefix(short, "test") {
 				x.Symbols[symbol].Shape = lang.Fold(x.Symbols[symbol].Shape, hashOf(decorator))
 			}
@@ -135,7 +135,9 @@ func (x *extractor) hashRefusal(def syntax.Node) {
 			(condition.Find("==").Exists() || condition.Find("in").Exists()) {
 			statement = condition
 		}
-		x.hash(lang.LoadSymbol, statement)
+		if x.Hashing {
+			x.MixBody(lang.LoadSymbol, hashOf(statement))
+		}
 	}
 }
 

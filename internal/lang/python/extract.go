@@ -173,6 +173,6 @@ func (x *extractor) settleGlobals() {
 		body := slices.DeleteFunc(symbol.Refs[symbol.Header:], isBuiltin)
 		header := slices.DeleteFunc(symbol.Refs[:symbol.Header], isBuiltin)
 		symbol.Refs, symbol.Header = append(header, body...), len(header)
-		x.MixBody(int32(at), meanings)
+		x.MixUses(int32(at), meanings)
 	}
 }

@@ -68,7 +68,9 @@ func TestEditsThatChangeAHash(t *testing.T) {
 		{"what a name is imported as", "import json as j\ndef f(): j.x", "import csv as j\ndef f(): j.x", "f"},
 		{"main guard", "if __name__ == '__main__': a()", "if __name__ == '__main__': b()", "<main>"},
 		{"field default", record + "x: int = 1", record + "x: int = 2", "A"},
+		{"pattern", "import re\nX = re.compile(r'\\d' 'a', re.I)", "import re\nX = re.compile(r'\\d+' 'a', flags=re.I | re.M)", "X"},
 
+		{"pattern with other flags", "import re\nX = re.compile('a', re.L)", "import re\nX = re.compile('b', re.L)", "<load> X"},
 		{"field order", record + "x: int\n y: int", record + "x: int = 1\n y: int", "<load> A"},
 		{"mutable default", record + "x: list = None", record + "x: list = []", "<load> A"},
 		{"call at load", "import re\nX = re.compile('a')", "import re\nX = re.compile('(')", "<load> X"},
