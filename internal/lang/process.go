@@ -2,6 +2,7 @@ package lang
 
 import (
 	"path"
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -73,6 +74,9 @@ func LaunchOf(words []string) Launch {
 		return Launch{Module: args[1]}
 	case len(args) > 0 && IsScript(args[0]):
 		return Launch{Script: args[0]}
+	case len(args) > 1 && (slices.Contains(args, "-c") && strings.HasPrefix(program, "py") || args[0] == "-e"):
+		// The code that passes a snippet answers for it.
+		return Launch{}
 	}
 	return Launch{Plain: asksAboutItself(args), Anything: !asksAboutItself(args)}
 }
