@@ -134,7 +134,8 @@ function addCalls(calls, source, functions) {
   functions.forEach(({ functionName, ranges }, i) => {
     const { startOffset: start, endOffset: end, count } = ranges[0];
     const isTopLevel = start <= source.start && end >= source.code.length - "});".length;
-    if (isTopLevel || !ranges.some((range) => range.count > 0)) return;
+    // Static fields are set by the code that defines their class.
+    if (isTopLevel || functionName === "<static_initializer>" || !ranges.some((range) => range.count > 0)) return;
     /** @type {[number, number][]} */
     const inner = [];
     for (let j = i + 1; functions[j]?.ranges[0].startOffset < end; j++) {

@@ -15,9 +15,12 @@ const FROM_RUNNER = /[\\/]jest-runner[\\/]build[\\/]/;
  * @returns {{entry: any, blocks: any[]}[]} It, and all below it.
  */
 function entriesOf(block, blocks = []) {
-  const children = (block.children ?? []).flatMap((/** @type {any} */ child) => child.tests && child.type !== "describeBlock" ? child.tests : [child]);
+  const children = block.children ?? [];
   return [{ entry: block, blocks }, ...children.flatMap((/** @type {any} */ child) => entriesOf(child, [...blocks, block]))];
 }
+
+/** @type {(block: any, types: RegExp) => boolean} */
+const hasHooks = (block, types) => block.hooks.some((/** @type {any} */ hook) => types.test(hook.type));
 
 /**
  * @param {any} runtime
@@ -40,22 +43,29 @@ function follow(runtime, environment, file) {
   const started = new Set();
   /** @type {any} */
   let state;
+  /** @param {object} test */
+  const enterOnce = (test) => {
+    if (!started.has(test)) recording.enter(test);
+    started.add(test);
+  };
   /** @type {Record<string, (event: any) => void>} */
   const listeners = {
     run_start() {
       const entries = entriesOf(state.rootDescribeBlock).flatMap(({ entry }) => entry.hooks ?? [entry]);
       recording.loaded(() => entries.map(({ fn }) => fn), () => exportsOf(runtime));
     },
-    run_describe_start: ({ describeBlock }) => recording.enter(describeBlock),
-    run_describe_finish: ({ describeBlock }) => recording.leaveTo(describeBlock.parent),
-    test_start: ({ test }) => recording.enter(test),
+    run_describe_start: ({ describeBlock }) => recording.enter(describeBlock, !hasHooks(describeBlock, /All/)),
+    run_describe_finish: ({ describeBlock }) => recording.leaveTo(describeBlock.parent, !hasHooks(describeBlock, /All/)),
+    // It is not yet known whether the test is skipped.
+    test_start: ({ test }) => recording.enter(test, true),
+    hook_start: ({ hook }) => hook.type === "beforeEach" && enterOnce(state.currentlyRunningTest),
     test_fn_start({ test }) {
-      started.add(test);
-      recording.enterBody(test);
+      enterOnce(test);
+      recording.enterBody(test, true);
     },
     test_done: ({ test }) => recording.leaveTo(test.parent),
-    test_skip: ({ test }) => recording.leaveTo(test.parent),
-    test_todo: ({ test }) => recording.leaveTo(test.parent),
+    test_skip: ({ test }) => recording.leaveTo(test.parent, true),
+    test_todo: ({ test }) => recording.leaveTo(test.parent, true),
   };
   const { handleTestEvent } = environment;
   environment.handleTestEvent = (/** @type {any} */ event, /** @type {unknown} */ current) => {
@@ -80,7 +90,7 @@ function follow(runtime, environment, file) {
     runtime.teardown = teardown;
     // The environment, the transformers and all that they require are outside the sandbox.
     const unseen = Object.keys(require.cache).filter(isOwn);
-    recording.finish(state ? cases : () => [], { shuffled: Boolean(state?.randomize), unseen });
+    recording.finish(() => ({ cases: state ? cases() : [], shuffled: Boolean(state?.randomize), unseen }));
     return runtime.teardown();
   };
 }

@@ -12,6 +12,7 @@ const { parse, stringify } = JSON;
  * Some of a trace, as trace.go gives it.
  * @typedef {object} Part
  * @property {string} [file] The test file.
+ * @property {boolean} [evaluates] It ran code made from text, and all that it ran was seen.
  * @property {string[]} [files]
  * @property {[number, number][]} [places]
  * @property {{ran?: number[]}[]} [works]
@@ -77,11 +78,15 @@ class Run {
     for (const { file } of parts) missing.set(file, (missing.get(file) ?? 0) - 1);
     const head = { runner: this.runner, interpreter: `node ${process.versions.node}` };
     const unseen = new Set([...require("./coverage.cjs").loadedFiles(), ...configs]);
-    for (const { file, ...part } of parts) {
+    const watched = new Set(parts.flatMap((part) => part.files ?? []));
+    const { outside } = this.watcher;
+    for (const { file, evaluates, ...part } of parts) {
       for (const warning of part.warnings ?? []) this.warnings.add(warning);
       // What one project recorded must not stand for another.
       if (!file || missing.get(file) !== 0) continue;
-      const works = [...(part.works ?? []), this.watcher.outside.toJSON()];
+      // To the graph such code may reach any file. It did not reach those that were never loaded.
+      if (evaluates && outside.started.length === 0) part.files = [...new Set([...(part.files ?? []), ...watched])];
+      const works = [...(part.works ?? []), outside.toJSON()];
       write(join(SESSION, "traces"), { ...head, ...without(unseen, { ...part, works }), shared: [works.length - 1] });
     }
     if (this.warnings.size > 0) write(join(SESSION, "traces"), { ...head, warnings: [...this.warnings] });

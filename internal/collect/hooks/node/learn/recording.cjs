@@ -31,8 +31,10 @@ class Work extends Effects {
   continues = new Set();
   /** It lies between two tests, and is part of what comes next. */
   gap = false;
-  /** It is a test's own function, and not what prepares for that. */
-  body = false;
+  /** No code ran in it but the runner's. */
+  idle = false;
+  /** It holds a test's hooks, and the next work its function. */
+  prepares = false;
 
   /** @param {object} [owner] Its test or suite. With none, it is the whole file's. */
   constructor(owner) {
@@ -58,6 +60,8 @@ class Recording {
   state = undefined;
   /** @type {() => unknown[]} */
   modules = () => [];
+  /** Code has run that was made from text. */
+  evaluates = false;
   error = "";
 
   /**
@@ -74,6 +78,7 @@ class Recording {
         tools = { coverage, reader: new Reader(coverage) };
       }
       tools.coverage.sources.clear();
+      tools.coverage.unseen.clear();
       tools.coverage.take();
       active = this;
       watchTimers(global);
@@ -106,7 +111,9 @@ class Recording {
     const { work, state } = this;
     const at = this.works.length - 1;
     const { calls, ran, loaded } = /** @type {Coverage} */ (tools?.coverage).take();
+    this.noteEvals(ran);
     work.calls = calls;
+    work.idle = ran.size === 0;
     work.lasting ||= loaded;
     this.timers = this.timers.filter(({ timer }) => !timer._destroyed);
     for (const { source, start } of calls.filter((call) => call.resumed)) {
@@ -118,11 +125,15 @@ class Recording {
     if (!state || !this.state) return;
     try {
       work.lasting ||= [...ran].some((script) => script.file !== "" && !state.knows(script));
-      const idle = ran.size === 0 && this.works[at - 1]?.writers;
-      work.writers = idle || state.look(at === 0 ? -1 : at, ran, this.modules());
+      work.writers = (work.idle && this.works[at - 1]?.writers) || state.look(at === 0 ? -1 : at, ran, this.modules());
     } catch {
       this.state = undefined;
     }
+  }
+
+  /** @param {Set<import("./coverage.cjs").Script>} ran */
+  noteEvals(ran) {
+    this.evaluates ||= [...ran].some(({ file }) => file === "");
   }
 
   /**
@@ -133,7 +144,9 @@ class Recording {
   loaded(functions, modules) {
     this.guard(() => {
       const { coverage } = /** @type {NonNullable<typeof tools>} */ (tools);
+      // This tells whose each script is.
       const first = coverage.take();
+      this.noteEvals(first.ran);
       const sources = [...coverage.sources.values()].flat();
       const hasSQLite = /** @type {any} */ (process).moduleLoadList.includes("NativeModule sqlite");
       if (hasSQLite || "document" in this.global || sources.some(({ code }) => WIDE_FIXTURE.test(code))) {
@@ -145,86 +158,102 @@ class Recording {
       } catch {
         this.state = undefined;
       }
-      this.close();
-      this.work.calls.push(...first.calls);
-      this.open(undefined);
-      this.work.gap = true;
-    });
-  }
-
-  /** @param {object} owner A test or suite that starts, with its hooks. */
-  enter(owner) {
-    this.guard(() => {
-      if (!this.work.gap) {
-        this.close();
-        this.open(owner);
-      }
-      Object.assign(this.work, { owner, gap: false });
-    });
-  }
-
-  /** @param {object} test One whose hooks have run. */
-  enterBody(test) {
-    this.guard(() => {
-      this.close();
-      this.open(test);
-      this.work.body = true;
-    });
-  }
-
-  /** @param {object} [suite] That of the test or suite that has ended. */
-  leaveTo(suite) {
-    this.guard(() => {
-      this.close();
-      this.open(suite);
+      this.cut(undefined);
+      this.works[0].calls = [...first.calls, ...this.works[0].calls];
       this.work.gap = true;
     });
   }
 
   /**
-   * @param {() => Case[]} cases
-   * @param {{shuffled: boolean, unseen: string[]}} run Unseen lists files of which another copy is loaded.
+   * @param {object} owner A test or suite that starts, with its hooks.
+   * @param {boolean} [idle] It has nothing to run yet, which saves a cut.
    */
-  finish(cases, { shuffled, unseen }) {
+  enter(owner, idle = false) {
+    this.guard(() => {
+      if (!this.work.gap) this.cut(owner);
+      Object.assign(this.work, { owner, gap: idle });
+    });
+  }
+
+  /**
+   * @param {object} test One whose function starts.
+   * @param {boolean} prepared Hooks have run, which may have overwritten what earlier tests left.
+   */
+  enterBody(test, prepared) {
+    this.guard(() => {
+      if (prepared && this.works[this.works.length - 2].writers?.size) {
+        this.work.prepares = true;
+        this.cut(test);
+      }
+    });
+  }
+
+  /**
+   * @param {object | undefined} suite That of the test or suite that has ended.
+   * @param {boolean} [idle] That had no hook to run at its end.
+   */
+  leaveTo(suite, idle = false) {
+    this.guard(() => {
+      if (!idle || !this.work.gap) this.cut(suite);
+      Object.assign(this.work, { owner: suite, gap: true });
+    });
+  }
+
+  /** @param {object} [owner] */
+  cut(owner) {
+    this.close();
+    this.open(owner);
+  }
+
+  /** @param {() => {cases: Case[], shuffled: boolean, unseen: string[]}} describe Unseen lists files with a hidden copy. */
+  finish(describe) {
     this.guard(() => {
       this.state = undefined;
+      if (this.work.gap) this.work.owner = undefined;
       this.close();
       const { coverage } = /** @type {NonNullable<typeof tools>} */ (tools);
       if (coverage.disturbed) throw new Error("other code asks V8 for coverage");
+      const { cases: all, shuffled, unseen } = describe();
       for (const file of unseen) coverage.unseen.add(file);
-      const all = cases();
       const overlap = all.some((one) => one.concurrent);
-      const tests = all.map((one) => ({ file: this.file, name: one.name, passed: one.passed, ...this.needs(one, overlap, shuffled) }));
-      writePart({ file: this.file, ...placed(this.works, coverage), tests });
+      const positions = new Map(all.map(({ test }, i) => [test, i]));
+      const tests = all.map((one) => {
+        const { name, passed, concurrent } = one;
+        if (!passed) return { file: this.file, name };
+        const { works, before, after } = this.worksOf(one, overlap || shuffled);
+        const givers = shuffled || concurrent ? [] : before.filter((i) => !this.works[i].prepares);
+        const needs = new Set(givers.flatMap((i) => positions.get(this.works[i].owner ?? {}) ?? []));
+        return { file: this.file, name, passed, works, shared: [...before, ...after], needs: [...needs] };
+      });
+      const trace = placed(this.works, coverage);
+      const isSealed = coverage.unseen.size === 0 && !this.works.some((work) => work.opaque || work.started.length > 0);
+      writePart({ file: this.file, ...trace, tests, evaluates: this.evaluates && isSealed });
     });
     if (active === this) watcher().current = active = undefined;
     if (this.error) writePart({ warnings: [`${this.file} was not recorded (${this.error}); the graph decides for its tests`] });
   }
 
   /**
+   * Returns a test's works, and the earlier and later ones that it shares.
    * @param {Case} one
-   * @param {boolean} overlap Some tests of the file are concurrent.
-   * @param {boolean} shuffled Any test may come first next time.
-   * @returns {{works?: number[], shared?: number[]}}
+   * @param {boolean} unordered Any test may come before it next time.
+   * @returns {{works: number[], before: number[], after: number[]}}
    */
-  needs({ test, suites, passed, concurrent }, overlap, shuffled) {
-    if (!passed) return {};
+  worksOf({ test, suites, concurrent }, unordered) {
     const { works } = this;
     const all = [...works.keys()];
-    const own = all.filter((i) => concurrent || !works[i].owner || [test, ...suites].includes(works[i].owner));
     const mine = all.filter((i) => works[i].owner === test);
-    const shared = new Set(overlap || shuffled ? all : []);
-    for (const i of mine) shared.add(i);
-    for (const i of all) {
-      if (i < mine[0] && works[i].lasting) shared.add(i);
-      // What a test started and did not wait for is still its own doing.
-      if (mine.some((j) => works[i].continues.has(j))) shared.add(i);
-    }
-    for (const i of own) shared.add(i);
+    const own = all.filter((i) => concurrent || [undefined, test, ...suites].includes(works[i].owner));
+    const last = mine[mine.length - 1];
+    const shared = new Set(all.filter((i) => unordered || (i < last && works[i].lasting)));
+    // The hooks at the end of its suites build on all tests, but it does not build on them.
+    for (const i of own) if (i <= last) shared.add(i);
     // A set visits what is added to it on the way.
     for (const i of shared) for (const j of this.reliedOn(i)) shared.add(j);
+    // What a test started and did not wait for is still its own doing.
+    for (const i of all) if (mine.some((j) => works[i].continues.has(j))) shared.add(i);
     for (const i of own) shared.delete(i);
-    return { works: own, shared: [...shared] };
+    return { works: own, before: [...shared].filter((i) => i < last), after: [...shared].filter((i) => !(i < last)) };
   }
 
   /**
@@ -233,13 +262,12 @@ class Recording {
    * @returns {Iterable<number>}
    */
   reliedOn(at) {
-    const { works } = this;
-    const { body, calls, continues, writers } = works[at];
-    if (at === 0 || (!body && calls.length === 0)) return [];
+    const { prepares, idle, continues, writers } = this.works[at];
+    const previous = this.works[at - 1];
+    if (!previous || (idle && !previous.prepares)) return [];
     // What a test's hooks overwrite is taken not to matter to them.
-    const found = works[at + 1]?.body ? writers : works[at - 1].writers;
-    if (!found) return Array(at).keys();
-    return [...found, ...continues, ...(body ? [at - 1] : [])];
+    const found = prepares ? writers : previous.writers;
+    return found ? [...found, ...continues, ...(previous.prepares ? [at - 1] : [])] : Array(at).keys();
   }
 }
 

@@ -9,6 +9,15 @@ const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
 const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,]*;base64,([\w+/=]+)/g;
 // Tools disagree on whether these end a line.
 const ODD_BREAK = /\r(?!\n)|[\u2028\u2029]/;
+// The initialisers of a class span its methods, and these are marked as parts of them.
+const BETWEEN_MEMBERS = /^(\s|}|;|\/[/*]|static )/;
+const NAME = "[\\p{ID_Continue}$]+";
+// A name with an operator that assigns, or as the variable of a loop.
+const ASSIGNED = new RegExp(
+  `(?<![\\p{ID_Continue}$]|[^.]\\.|\\b(?:const|let) )(${NAME})[\\s)]*(?:(?:[-+*/%&|^?]|\\*\\*|&&|\\|\\||\\?\\?|<<|>>>?)?=(?![=>])|\\+\\+|--|\\s(?:of|in)\\s)|(?:\\+\\+|--)[\\s(]*(${NAME})`,
+  "gu",
+);
+const PATTERN_END = /[\]}]\s*(?:=(?![=>])|of\b|in\b)/g;
 
 /** @param {string} text */
 const plain = (text) => text.replace(/^\uFEFF/, "").replaceAll("\r\n", "\n");
@@ -49,6 +58,21 @@ function eachSegment(mappings, visit) {
   }
 }
 
+/**
+ * Returns the text in the brackets that close at an offset, unless it declares its names.
+ * @param {string} code
+ * @param {number} end
+ * @returns {string}
+ */
+function patternBefore(code, end) {
+  let start = end;
+  for (let depth = 1; depth > 0 && start > 0; ) {
+    const char = code[--start];
+    depth += Number("]}".includes(char)) - Number("[{".includes(char));
+  }
+  return /\b(const|let) $/.test(code.slice(Math.max(start - 7, 0), start)) ? "" : code.slice(start, end);
+}
+
 /** A Source is one file as the runner compiled it. Offsets count UTF-16 units, as V8's do. */
 class Source {
   /**
@@ -68,6 +92,23 @@ class Source {
     this.origins = [];
     /** @type {boolean | undefined} */
     this.exact = undefined;
+    /** @type {Set<string> | undefined} */
+    this.assigned = undefined;
+  }
+
+  /**
+   * Reports whether a variable may get another value after its first. It errs towards yes.
+   * @param {string} name
+   */
+  mayAssign(name) {
+    if (!this.assigned) {
+      const code = this.code.replace(INLINE_MAP, "");
+      this.assigned = new Set([...code.matchAll(ASSIGNED)].map((match) => match[1] ?? match[2]));
+      for (const { index } of code.matchAll(PATTERN_END)) {
+        for (const word of patternBefore(code, index).match(new RegExp(NAME, "gu")) ?? []) this.assigned.add(word);
+      }
+    }
+    return this.assigned.has(name);
   }
 
   /** @returns {boolean} Whether every line can be told for certain. */
@@ -140,10 +181,12 @@ class Source {
     const lines = [];
     // A start may still bear the mark of what came before it, so one more is taken.
     for (let i = at; offsets[i] < end && (scattered || lines.length < 2); i++) {
-      if (!inner.some(([from, to]) => from <= offsets[i] && offsets[i] < to)) lines.push(this.lines[i]);
+      const offset = offsets[i];
+      const isInner = inner.some(([from, to]) => from <= offset && offset < to);
+      if (!isInner && !(scattered && BETWEEN_MEMBERS.test(code.slice(offset, offset + 7)))) lines.push(this.lines[i]);
     }
     // Some maps mark only the start of each line.
-    const unmarked = offsets[at] !== start && at > 0 && code.lastIndexOf("\n", start) < offsets[at - 1];
+    const unmarked = !scattered && offsets[at] !== start && at > 0 && code.lastIndexOf("\n", start) < offsets[at - 1];
     if (unmarked && (lines.length > 0 || !this.isExportGetter(start))) lines.push(this.lines[at - 1]);
     return lines;
   }

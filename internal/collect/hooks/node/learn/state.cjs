@@ -18,8 +18,10 @@ const MAX_COST = 300_000;
 const READ_COST = 100;
 // Past this cost, a library's variables are followed only once it runs in a test.
 const EAGER_COST = 100_000;
-// Reading these runs code, or finds the callers.
-const UNREAD = new Set(["stack", "arguments", "caller"]);
+// Reading some of these runs code, and the others never change.
+/** @type {Partial<Record<Kind, PropertyKey[]>>} */
+const UNREAD = { error: ["stack"], function: ["arguments", "caller", "length", "name"] };
+const BOOKKEEPING = [["statementMap", "fnMap"], ["_handle", "_events"], ["_onTimeout", "_idleNext"]];
 
 /**
  * What is known of an object. Works are given by number, and loading is -1.
@@ -27,6 +29,8 @@ const UNREAD = new Set(["stack", "arguments", "caller"]);
  * @property {number} born The work after which it was first seen.
  * @property {number} walk The last walk that came by.
  * @property {unknown[]} slots Keys and values, in turn.
+ * @property {Kind} [kind]
+ * @property {boolean} [hides] Only the inspector can read all of it.
  * @property {Map<unknown, unknown>} [first] The slots before any change.
  * @property {Map<unknown, number>} [writers] For each slot that differs from the first, who made it so.
  */
@@ -39,6 +43,7 @@ const UNREAD = new Set(["stack", "arguments", "caller"]);
  * @property {Set<string | undefined>} locations Those of the functions that share it.
  * @property {Script} [script]
  * @property {boolean} foreign It is a function of Node or of the runner.
+ * @property {boolean} fixed Nothing in it can be replaced.
  * @property {number} read The walk in which it was last read.
  */
 
@@ -58,6 +63,26 @@ function toMap(slots) {
   const map = new Map();
   for (let i = 0; i < slots.length; i += 2) map.set(slots[i], slots[i + 1]);
   return map;
+}
+
+/** @typedef {"plain" | "function" | "error" | "proxy" | "map" | "set" | "date" | "bytes" | "iterator" | "inert"} Kind */
+
+/**
+ * @param {object} object
+ * @returns {Kind}
+ */
+function kindOf(object) {
+  if (types.isProxy(object)) return "proxy";
+  if (typeof object === "function") return "function";
+  if (Array.isArray(object) || types.isModuleNamespaceObject(object)) return "plain";
+  if (types.isMap(object)) return "map";
+  if (types.isSet(object)) return "set";
+  if (types.isDate(object)) return "date";
+  if (types.isNativeError(object)) return "error";
+  if (ArrayBuffer.isView(object) || types.isAnyArrayBuffer(object)) return "bytes";
+  if (types.isGeneratorObject(object) || types.isMapIterator(object) || types.isSetIterator(object)) return "iterator";
+  // Coverage counts, and the bookkeeping of Node's servers, sockets and timers, are no test's state.
+  return BOOKKEEPING.some((keys) => keys.every((key) => hasOwn(object, key))) ? "inert" : "plain";
 }
 
 /** Each method throws if the state is too large or cannot be seen. */
@@ -172,8 +197,10 @@ class State {
   visit(object) {
     if (object === this.process || object === process) return;
     const inside = this.insides.get(object);
-    const hides = Boolean(inside) || this.hides(object);
-    if (hides && (!inside || this.isStale(inside))) {
+    const entry = this.entryOf(object);
+    const kind = (entry.kind ??= kindOf(object));
+    entry.hides ??= kind === "function" || kind === "proxy" || this.hides(object);
+    if (entry.hides && (!inside || this.isStale(inside))) {
       this.unread.push(object);
       return;
     }
@@ -189,7 +216,8 @@ class State {
       this.entryOf(inside).walk = this.walk;
       this.note(inside, inside.slots);
     }
-    if (!types.isProxy(object)) this.note(object, object === this.global ? this.globals() : this.slotsOf(object));
+    if (object === this.global) this.note(object, this.globals());
+    else if (kind !== "proxy") this.note(object, this.slotsOf(object, kind));
   }
 
   /** @param {Script} [script] */
@@ -202,8 +230,7 @@ class State {
 
   /** @param {object} object */
   hides(object) {
-    if (typeof object === "function" || types.isProxy(object) || types.isPromise(object)) return true;
-    return types.isWeakMap(object) || types.isWeakSet(object) || this.hasPrivates(getPrototypeOf(object));
+    return types.isPromise(object) || types.isWeakMap(object) || types.isWeakSet(object) || this.hasPrivates(getPrototypeOf(object));
   }
 
   /**
@@ -226,9 +253,8 @@ class State {
    * Only a script's own code can assign to its variables.
    * @param {Inside} inside
    */
-  isStale({ subject, script, read, foreign }) {
-    if (read === this.walk || foreign || types.isProxy(subject)) return false;
-    return script ? (this.ran.get(script) ?? 0) > read : typeof subject !== "function";
+  isStale({ script, read, fixed }) {
+    return !fixed && read < (script ? (this.ran.get(script) ?? 0) : this.walk);
   }
 
   /** @param {object[]} objects */
@@ -253,7 +279,12 @@ class State {
   insideOf(subject, { slots, scriptId, location }) {
     const script = this.scripts.get(scriptId ?? "");
     const foreign = scriptId ? script?.foreign !== false : typeof subject === "function" && slots.length === 0;
-    const inside = { subject, slots: foreign ? [] : slots, locations: new Set([location]), script, foreign, read: this.walk };
+    // A variable that is undefined may not have been reached yet, and a class may have private fields.
+    /** @type {(key: any, i: number) => boolean} */
+    const mayChange = (key, i) =>
+      i % 2 === 0 && (slots[i + 1] === undefined || key[0] === "#" || script?.source?.mayAssign(key.split(" ")[1]) !== false);
+    const fixed = foreign || (script ? !slots.some(mayChange) : typeof subject === "function" || types.isProxy(subject));
+    const inside = { subject, slots: foreign ? [] : slots, locations: new Set([location]), script, foreign, fixed, read: this.walk };
     if (!script || foreign) return inside;
     // Two closures from one place were made by two calls, however alike their variables.
     const known = this.closures.get(script) ?? [];
@@ -285,43 +316,34 @@ class State {
 
   /**
    * @param {any} object
+   * @param {Kind} kind
    * @returns {unknown[]}
    */
-  slotsOf(object) {
-    if (types.isGeneratorObject(object) || types.isMapIterator(object) || types.isSetIterator(object)) {
-      // Its position cannot be read, so any work may have moved it.
-      return [0, this.work, 1, {}];
-    }
-    if (ArrayBuffer.isView(object) || types.isAnyArrayBuffer(object)) {
+  slotsOf(object, kind) {
+    if (kind === "iterator") throw new Error("the position of an iterator cannot be read");
+    if (kind === "inert") return [0, own(object, "_events") ?? own(object, "_onTimeout")];
+    if (kind === "bytes") {
+      this.cost += object.byteLength / 16;
       const bytes = ArrayBuffer.isView(object) ? /** @type {Uint8Array} */ (object) : new Uint8Array(object);
-      this.cost += bytes.byteLength / 16;
       return this.cost > MAX_COST ? [] : [0, createHash("sha1").update(bytes).digest("hex")];
     }
-    if (!types.isModuleNamespaceObject(object)) {
-      // Coverage counts, and the bookkeeping of Node's servers, sockets and timers, are no test's state.
-      if (hasOwn(object, "statementMap")) return [];
-      if (hasOwn(object, "_handle") && hasOwn(object, "_events")) return [0, own(object, "_events")];
-      if (hasOwn(object, "_onTimeout")) return [0, own(object, "_onTimeout")];
-    }
+    /** @type {unknown[]} */
     const slots = [];
+    const unread = UNREAD[kind];
     for (const key of ownKeys(object)) {
-      const property = UNREAD.has(/** @type {string} */ (key)) && !this.isPlain(object) ? undefined : getOwnPropertyDescriptor(object, key);
+      const property = unread?.includes(key) ? undefined : getOwnPropertyDescriptor(object, key);
       if (property) slots.push(key, property.get ?? property.value);
       if (property?.set) slots.push(property.set, key);
     }
-    if (types.isMap(object)) apply(eachOfMap, object, [(/** @type {unknown} */ value, /** @type {unknown} */ key) => slots.push(key, value)]);
-    else if (types.isSet(object)) apply(eachOfSet, object, [(/** @type {unknown} */ value) => slots.push(value, true)]);
-    else if (types.isDate(object)) slots.push(0, apply(getTime, object, []));
-    // A class of Node's or the runner's leads only to their code.
+    /** @type {(value: unknown, key: unknown) => void} */
+    const add = (value, key) => slots.push(key, value);
+    if (kind === "map" || kind === "set") apply(kind === "map" ? eachOfMap : eachOfSet, object, [add]);
+    if (kind === "date") slots.push(0, apply(getTime, object, []));
+    // A prototype is reached by way of its class, unless that is Node's or the runner's.
     const prototype = getPrototypeOf(object);
     const type = prototype && !types.isProxy(prototype) && own(prototype, "constructor");
-    slots.push("[[Prototype]]", type || prototype);
+    slots.push("[[Prototype]]", typeof type === "function" && own(type, "prototype") === prototype ? type : prototype);
     return slots;
-  }
-
-  /** @param {object} object */
-  isPlain(object) {
-    return typeof object !== "function" && !types.isNativeError(object);
   }
 
   /**

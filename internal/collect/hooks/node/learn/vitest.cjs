@@ -109,12 +109,10 @@ function casesOf(file) {
 
 /**
  * @param {any} worker Vitest's state.
- * @returns {unknown[]}
+ * @returns {[string, any][]} The project's modules, by id.
  */
-function exportsOf(worker) {
-  const modules = [...(worker.moduleCache ?? worker.evaluatedModules.idToModuleMap)];
-  return modules.filter(([id]) => isOwn(fileOf(id))).map(([, module]) => module.exports);
-}
+const modulesOf = (worker) =>
+  [...(worker.moduleCache ?? worker.evaluatedModules.idToModuleMap)].filter(([id]) => isOwn(fileOf(id)));
 
 /**
  * Runs in a worker.
@@ -134,17 +132,20 @@ exports.extend = (Base, { getFn, getHooks, setFn }, global, folder) => {
   /** @type {Map<unknown, object | undefined>} */
   let parents;
 
+  /** @type {(suite: any, kinds: RegExp) => boolean} */
+  const hasHooks = (suite, kinds) => Object.entries(getHooks(suite) ?? {}).some(([kind, hooks]) => kinds.test(kind) && hooks.length > 0);
+
   /** @param {any} file */
   function prepare(file) {
     const all = [{ task: file, suites: [] }, ...tasksOf(file)];
     parents = new Map(all.map(({ task, suites }) => [task, suites.at(-1)]));
     const functionsOf = (/** @type {any} */ task) => (task.tasks ? Object.values(getHooks(task) ?? {}).flat() : [getFn(task)]);
-    recording.loaded(() => all.flatMap(({ task }) => functionsOf(task)), () => exportsOf(worker));
-    for (const { task } of all) {
+    recording.loaded(() => all.flatMap(({ task }) => functionsOf(task)), () => modulesOf(worker).map(([, module]) => module.exports));
+    for (const { task, suites } of all) {
       const fn = !task.tasks && getFn(task);
       if (!fn) continue;
       setFn(task, () => {
-        recording.enterBody(task);
+        recording.enterBody(task, suites.some((suite) => hasHooks(suite, /(before|around)Each/)));
         // Called so, it has no frame of this function in its stack.
         return Promise.resolve().then(fn);
       });
@@ -166,7 +167,7 @@ exports.extend = (Base, { getFn, getHooks, setFn }, global, folder) => {
 
     /** @param {any} suite */
     onBeforeRunSuite(suite) {
-      if (suite.mode === "run") recording.enter(suite);
+      if (suite.mode === "run") recording.enter(suite, !hasHooks(suite, /All/));
       return super.onBeforeRunSuite?.(suite);
     }
 
@@ -184,14 +185,16 @@ exports.extend = (Base, { getFn, getHooks, setFn }, global, folder) => {
 
     /** @param {any} suite */
     onAfterRunSuite(suite) {
-      recording.leaveTo(parents?.get(suite));
+      recording.leaveTo(parents?.get(suite), !hasHooks(suite, /All/));
       return super.onAfterRunSuite?.(suite);
     }
 
     /** @param {any[]} files */
     onAfterRunFiles(files) {
       const shuffled = tasksOf(files[0]).some(({ task }) => task.shuffle) || Boolean(this.config.sequence?.shuffle);
-      recording.finish(() => casesOf(files[0]), { shuffled, unseen });
+      // With a query such as ?raw, a file is data.
+      const queried = () => modulesOf(worker).flatMap(([id]) => (id.includes("?") ? fileOf(id) : []));
+      recording.finish(() => ({ cases: casesOf(files[0]), shuffled, unseen: [...unseen, ...queried()] }));
       return super.onAfterRunFiles?.(files);
     }
   };
