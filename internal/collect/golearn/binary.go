@@ -2,6 +2,7 @@ package golearn
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -34,8 +35,11 @@ type summary struct {
 	Binary string
 	// Parts lists the tests of which a filter leaves out subtests.
 	Parts []string
-	// Late is set if the time ran out before all tests had run alone.
-	Late bool
+	// Turns is how many results each test has.
+	Turns int
+	// Late is set if the time ran out before all tests had run alone, and Bound if
+	// TestMain does not let one run alone.
+	Late, Bound bool
 }
 
 // A binary is the tests of one package, as go asked to run them.
@@ -90,16 +94,14 @@ func runBinary(logs string, timeout time.Duration, argv []string) int {
 // runApart runs each test alone, and reports whether that can stand for the usual run.
 func (b *binary) runApart() (enough bool) {
 	flags, _ := splitFlags(b.args, "")
-	// The probes hold the one place that there is for such a log.
-	if flags["testlogfile"] != "" {
-		return false
-	}
+	count, _ := strconv.Atoi(cmp.Or(flags["count"], "1"))
+	b.Turns = count * (1 + strings.Count(flags["cpu"], ","))
 	run, runErr := parseFilter(flags["run"])
 	skip, skipErr := parseFilter(flags["skip"])
 	deadline := b.deadline()
 	list, _ := b.run(listMode, listLog, deadline, "-test.list=^$")
 	// A TestMain may run the tests twice, or not at all.
-	if runErr != nil || skipErr != nil || !list.passed() || len(slices.Compact(slices.Sorted(slices.Values(list.tests)))) != len(list.tests) {
+	if b.Bound = len(distinct(list.tests)) != len(list.tests); b.Bound || runErr != nil || skipErr != nil || !list.passed() || b.Turns == 0 {
 		return false
 	}
 	enough = true
@@ -117,21 +119,20 @@ func (b *binary) runApart() (enough bool) {
 			b.Parts, enough = append(b.Parts, test), false
 			continue
 		}
-		if b.Late = b.timeout > 0 && time.Now().After(deadline); b.Late || b.isStopped() {
+		if b.isStopped() {
 			return false
 		}
 		l, output := b.run(quietMode, strconv.Itoa(at), deadline, "-test.run=^"+test+"$")
 		alone[at], b.outputs = l, append(b.outputs, output)
-		if !l.passed() || !l.ranOnly(test) || bytes.Contains(output, []byte("WARNING: DATA RACE")) {
-			// It may need the others, so it has not failed yet.
-			enough = false
-			if flags["failfast"] == "true" || l.passed() && !l.ranOnly(test) {
-				return false
-			}
+		b.Late, b.Bound = b.timeout > 0 && time.Now().After(deadline), l.passed() && !l.ranOnly(test, list.tests)
+		if b.Late || b.Bound || !l.passed() && flags["failfast"] == "true" {
+			return false
 		}
+		// One that fails may need the others, so it has not failed yet.
+		enough = enough && l.passed() && !l.leaked && !bytes.Contains(output, []byte("WARNING: DATA RACE"))
 	}
 	state := newState(list, alone)
-	if state.mayDrift() {
+	if state.mayDrift() && !b.isStopped() {
 		b.run(quietMode, secondList, deadline, "-test.list=^$")
 	}
 	return enough && len(b.outputs) > 0 && b.passTogether(state.entangled())

@@ -135,7 +135,7 @@ func hooksOf(path string) map[string]string {
 		return map[string]string{"Exit": "winnowExit(code)"}
 	case "testing":
 		return map[string]string{
-			"M.Run":          "winnowList(m)",
+			"M.Run":          "winnowList(m); defer winnowCheck(winnowSurroundings())",
 			"tRunner":        `winnowMark("begin", t.name)`,
 			"fRunner":        `winnowMark("begin", f.name)`,
 			"runExample":     `winnowMark("begin", eg.Name); defer func() { if !ok { winnowSpoil(eg.Name) } }()`,

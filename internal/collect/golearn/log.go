@@ -3,6 +3,7 @@ package golearn
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -37,6 +38,8 @@ type log struct {
 	// parallel holds the top-level tests that called t.Parallel, and spoilt those in
 	// which anything failed or was skipped.
 	parallel, spoilt map[string]bool
+	// leaked is set if the tests left the process with other variables or in another folder.
+	leaked bool
 	// exited is set if the log is whole, and code is then the exit code.
 	exited bool
 	code   int
@@ -93,6 +96,8 @@ func readLog(file string) *log {
 			if len(fields) >= 3 {
 				now.started = append(now.started, append([]string{follow(fields[:3]...)}, fields[min(4, len(fields)):]...))
 			}
+		case "leak":
+			l.leaked = true
 		case "exit":
 			l.code, _ = strconv.Atoi(rest)
 			l.exited = true
@@ -116,8 +121,12 @@ func follow(paths ...string) (at string) {
 
 func (l *log) passed() bool { return l.exited && l.code == 0 }
 
-// ranOnly reports whether a test ran, and no other.
-func (l *log) ranOnly(test string) bool {
-	_, ran := l.parallel[test]
-	return ran && len(l.parallel) == 1
+func (l *log) ran(test string) bool {
+	_, ok := l.parallel[test]
+	return ok
+}
+
+// ranOnly reports whether a test ran, and no other of a list.
+func (l *log) ranOnly(test string, tests []string) bool {
+	return l.ran(test) && (len(l.parallel) == 1 || !slices.ContainsFunc(tests, func(other string) bool { return other != test && l.ran(other) }))
 }

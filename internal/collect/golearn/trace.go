@@ -51,7 +51,7 @@ func (t *tracer) build() {
 	list := t.log(listLog)
 	class := cmp.Or(list.path, "command-line-arguments")
 	if !list.passed() || len(list.units) == 0 {
-		t.warn("the Go tests in %s cannot be recorded: their binary did not list them; check that it starts, and that an -exec program passes its variables on", filepath.Base(t.Binary))
+		t.warn("the Go tests of %s are not recorded: it did not list them; check that TestMain gets as far as m.Run, and that an -exec program passes its variables on", filepath.Base(t.Binary))
 		return
 	}
 	t.addFiles(list)
@@ -81,9 +81,9 @@ func (t *tracer) build() {
 			continue
 		}
 		name := list.tests[at]
-		_, ranTogether := together.parallel[name]
+		ranTogether := together.ran(name)
 		passedTogether := together.exited && ranTogether && !together.spoilt[name]
-		test := footprint.TraceTest{Class: class, Name: name, Passed: l.passed() && l.ranOnly(name) && !l.spoilt[name] && (passedTogether || !usual && !ranTogether)}
+		test := footprint.TraceTest{Class: class, Name: name, Passed: l.passed() && l.ranOnly(name, list.tests) && !l.spoilt[name] && (passedTogether || !usual && !ranTogether)}
 		if test.Passed {
 			test.Works = []int{t.work(l.stretches[0]), own[at]}
 			if together.parallel[name] {
@@ -97,19 +97,22 @@ func (t *tracer) build() {
 		} else if passedTogether && !l.passed() {
 			needy = append(needy, name)
 		}
-		t.Tests = append(t.Tests, test)
+		t.Tests = append(t.Tests, slices.Repeat([]footprint.TraceTest{test}, t.Turns)...)
 	}
 	for _, name := range t.Parts {
 		t.Tests = append(t.Tests, footprint.TraceTest{Class: class, Name: name})
 	}
-	if t.Late {
-		t.warn("some tests of %s have no footprint: run one by one, they need more time than -timeout gives; raise it", class)
-	} else if len(needy) > 0 {
+	switch {
+	case t.Late:
+		t.warn("some tests of %s have no footprint: run one by one, they need more time than -timeout gives; raise it, unless one hangs", class)
+	case t.Bound:
+		t.warn("the tests of %s have no footprints: none can be run alone; have TestMain call m.Run once, and leave -test.run as it is", class)
+	case len(needy) > 0:
 		more := ""
 		if len(needy) > 1 {
-			more = fmt.Sprintf(", like %d more,", len(needy)-1)
+			more = fmt.Sprintf(", as did %d more", len(needy)-1)
 		}
-		t.warn("%s of %s%s has no footprint: it passes with the other tests and fails alone; see why with go test -run '^%[1]s$' %[2]s", needy[0], class, more)
+		t.warn("%s of %s has no footprint: it failed alone and then passed with the others%s; see why with `go test -run '^%[1]s$' %[2]s`", needy[0], class, more)
 	}
 }
 

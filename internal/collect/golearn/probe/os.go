@@ -14,6 +14,7 @@ import (
 var (
 	WinnowMode = syscall.WinnowMode
 	WinnowLog  = syscall.WinnowLog
+	WinnowDir  = syscall.Getwd
 	// WinnowExit writes the last records, and WinnowState the values of variables.
 	WinnowExit  func(code int)
 	WinnowState func()

@@ -67,6 +67,21 @@ func winnowMark(kind, name string) {
 
 func winnowSpoil(name string) { os.WinnowLog("spoil", name) }
 
+// winnowSurroundings returns the state that all code shares without naming a variable.
+func winnowSurroundings() (sum uint64) {
+	for _, entry := range os.Environ() {
+		sum += winnowText(entry)
+	}
+	dir, _ := os.WinnowDir()
+	return sum + winnowText(dir)
+}
+
+func winnowCheck(before uint64) {
+	if winnowSurroundings() != before {
+		os.WinnowLog("leak")
+	}
+}
+
 func winnowList(m *M) {
 	if os.WinnowMode != 'l' {
 		return
