@@ -72,6 +72,8 @@ class Coverage extends Inspector {
     this.sources = new Map();
     /** @type {Set<string>} Files of which a copy runs that cannot be followed. */
     this.unseen = new Set();
+    /** @type {Set<string> | undefined} If tests have a sandbox, what was compiled for it. All else is the runner's. */
+    this.sandboxed = undefined;
     /** Set once other code has asked for coverage: V8 has one count for all. */
     this.disturbed = false;
     this.ask("Profiler.enable");
@@ -91,6 +93,7 @@ class Coverage extends Inspector {
    */
   add(code, options) {
     const file = fileOf(options?.filename ?? options?.identifier ?? "");
+    this.sandboxed?.add(file);
     if (!isOwn(file) || !CODE.test(file)) return;
     const known = this.sources.get(file) ?? [];
     if (known.some((source) => source.code === code)) return;
@@ -107,7 +110,9 @@ class Coverage extends Inspector {
       let script = this.scripts.get(scriptId);
       if (!script) {
         const file = fileOf(url);
-        script = { file, foreign: isPlatform(file) || isRunner(file) };
+        // The runner wraps functions of Node's with graceful-fs.
+        const isOutside = this.sandboxed?.has(file) === false && file !== "" && !isOwn(file);
+        script = { file, foreign: isOutside || isPlatform(file) || isRunner(file) || file.includes("graceful-fs") };
         this.scripts.set(scriptId, script);
       }
       if (script.foreign) continue;
@@ -134,8 +139,8 @@ function addCalls(calls, source, functions) {
   functions.forEach(({ functionName, ranges }, i) => {
     const { startOffset: start, endOffset: end, count } = ranges[0];
     const isTopLevel = start <= source.start && end >= source.code.length - "});".length;
-    // Static fields are set by the code that defines their class.
-    if (isTopLevel || functionName === "<static_initializer>" || !ranges.some((range) => range.count > 0)) return;
+    // Static fields are set by the code that defines their class, and Istanbul's counter is in no source.
+    if (isTopLevel || /^(<static_initializer>|cov_[a-z\d]{8,})$/.test(functionName) || !ranges.some((range) => range.count > 0)) return;
     /** @type {[number, number][]} */
     const inner = [];
     for (let j = i + 1; functions[j]?.ranges[0].startOffset < end; j++) {

@@ -12,6 +12,7 @@ const { tap } = require("./tap.cjs");
 
 const { cwd } = process;
 const { readdirSync } = fs;
+const FORMATTER = "/node_modules/source-map-support";
 const READS = "access copyFile cp createReadStream exists lstat open openAsBlob readFile readlink realpath stat";
 const WRITES = "appendFile copyFile cp createWriteStream link mkdir rename rm rmdir symlink truncate unlink writeFile";
 
@@ -43,7 +44,9 @@ function callers(limit) {
   try {
     Error.stackTraceLimit = limit;
     Error.prepareStackTrace = (_, sites) => sites.map((site) => fileOf(site.getFileName() ?? ""));
-    return /** @type {any} */ (new Error().stack);
+    const { stack } = new Error();
+    // It is text only while another stack is being formatted, which reads source maps.
+    return Array.isArray(stack) ? stack : [FORMATTER];
   } finally {
     Object.assign(Error, { prepareStackTrace, stackTraceLimit });
   }
@@ -51,7 +54,7 @@ function callers(limit) {
 
 /**
  * Says on whose behalf the current call is made.
- * @returns {"runner" | "project" | "library for project" | "library"}
+ * @returns {"runner" | "project" | "library for project" | "library" | "Node"}
  */
 function asker() {
   let library = false;
@@ -60,7 +63,7 @@ function asker() {
     if (isOwn(file)) return library ? "library for project" : "project";
     library ||= file !== "" && !isPlatform(file);
   }
-  return "library";
+  return library ? "library" : "Node";
 }
 
 /**
@@ -97,8 +100,8 @@ class Watcher {
   effects() {
     const who = asker();
     if (who === "runner") return undefined;
-    if (!this.current) return who === "library" ? undefined : this.outside;
-    this.current.lasting ||= who !== "project";
+    if (!this.current) return who.endsWith("project") ? this.outside : undefined;
+    this.current.lasting ||= who.startsWith("library");
     return this.current;
   }
 

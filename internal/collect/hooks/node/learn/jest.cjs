@@ -39,7 +39,7 @@ function exportsOf(runtime) {
  */
 function follow(runtime, environment, file) {
   const { Recording } = require("./recording.cjs");
-  const recording = new Recording(file, environment.global);
+  const recording = new Recording(file, environment.global, true);
   const started = new Set();
   /** @type {any} */
   let state;

@@ -68,8 +68,9 @@ class Recording {
    * It must be made before any of the file's code is compiled.
    * @param {string} file
    * @param {any} global
+   * @param {boolean} sandboxed The runner compiles even the libraries that tests load.
    */
-  constructor(file, global) {
+  constructor(file, global, sandboxed) {
     this.file = file;
     this.global = global;
     this.guard(() => {
@@ -77,6 +78,7 @@ class Recording {
         const coverage = new Coverage();
         tools = { coverage, reader: new Reader(coverage) };
       }
+      if (sandboxed) tools.coverage.sandboxed ??= new Set();
       tools.coverage.sources.clear();
       tools.coverage.unseen.clear();
       tools.coverage.take();

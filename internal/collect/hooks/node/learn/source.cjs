@@ -9,8 +9,6 @@ const DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/
 const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json[^,]*;base64,([\w+/=]+)/g;
 // Tools disagree on whether these end a line.
 const ODD_BREAK = /\r(?!\n)|[\u2028\u2029]/;
-// The initialisers of a class span its methods, and these are marked as parts of them.
-const BETWEEN_MEMBERS = /^(\s|}|;|\/[/*]|static )/;
 const NAME = "[\\p{ID_Continue}$]+";
 // A name with an operator that assigns, or as the variable of a loop.
 const ASSIGNED = new RegExp(
@@ -130,7 +128,7 @@ class Source {
     const rows = lineStarts(this.code, this.start);
     const encoded = [...this.code.matchAll(INLINE_MAP)].at(-1)?.[1];
     if (!encoded) {
-      this.offsets = rows;
+      this.offsets = rows.map((row) => row + this.code.slice(row, row + 200).search(/[^ \t]|$/));
       this.lines = rows.map((_, row) => row + 1);
       return plain(this.code.slice(this.start)).includes(plain(text).replace(/^#!.*/, "")) && this.isAsLong(text);
     }
@@ -183,12 +181,21 @@ class Source {
     for (let i = at; offsets[i] < end && (scattered || lines.length < 2); i++) {
       const offset = offsets[i];
       const isInner = inner.some(([from, to]) => from <= offset && offset < to);
-      if (!isInner && !(scattered && BETWEEN_MEMBERS.test(code.slice(offset, offset + 7)))) lines.push(this.lines[i]);
+      if (!isInner && !(scattered && this.isBetweenMembers(offset))) lines.push(this.lines[i]);
     }
     // Some maps mark only the start of each line.
-    const unmarked = !scattered && offsets[at] !== start && at > 0 && code.lastIndexOf("\n", start) < offsets[at - 1];
+    const unmarked = offsets[at] !== start && at > 0 && code.lastIndexOf("\n", start) < offsets[at - 1];
     if (unmarked && (lines.length > 0 || !this.isExportGetter(start))) lines.push(this.lines[at - 1]);
     return lines;
+  }
+
+  /**
+   * The initialisers of a class span its methods, whose lines have marks on more than the functions.
+   * @param {number} offset
+   */
+  isBetweenMembers(offset) {
+    const before = this.code.slice(Math.max(offset - 200, 0), offset);
+    return /^(\s|}|;|\/[/*]|static )/.test(this.code.slice(offset, offset + 7)) || /\/\/.*$|\/$/.test(before);
   }
 
   /** @param {number} start */

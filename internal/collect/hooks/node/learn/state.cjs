@@ -21,6 +21,7 @@ const EAGER_COST = 100_000;
 // Reading some of these runs code, and the others never change.
 /** @type {Partial<Record<Kind, PropertyKey[]>>} */
 const UNREAD = { error: ["stack"], function: ["arguments", "caller", "length", "name"] };
+const RUNNERS_GLOBAL = /^(__vitest|Symbol\(.*(jest|vitest|undici|matchers|expect|EVENT_HANDLERS))/i;
 const BOOKKEEPING = [["statementMap", "fnMap"], ["_handle", "_events"], ["_onTimeout", "_idleNext"]];
 
 /**
@@ -298,7 +299,7 @@ class State {
   globals() {
     return ownKeys(this.global).flatMap((key) => {
       const value = own(this.global, key);
-      if (is(value, this.given.get(key)) || /^(__vitest|Symbol\((\$\$jest|undici|matchers))/i.test(String(key))) return [];
+      if (is(value, this.given.get(key)) || RUNNERS_GLOBAL.test(String(key))) return [];
       // Node makes many of its globals on first use.
       const isLazy = this.given.has(key) && this.given.get(key) === undefined && !own(Object(value), "_isMockFunction");
       return isLazy && this.isPlatforms(value) ? [] : [key, value];

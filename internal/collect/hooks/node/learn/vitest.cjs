@@ -155,7 +155,7 @@ exports.extend = (Base, { getFn, getHooks, setFn }, global, folder) => {
   return class extends Base {
     /** @param {string[]} paths */
     onBeforeCollect(paths) {
-      recording = new Recording(paths[0], global);
+      recording = new Recording(paths[0], global, false);
       return super.onBeforeCollect?.(paths);
     }
 
