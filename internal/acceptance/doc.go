@@ -12,6 +12,7 @@
 //	must:   FILE::NAME of a test that the change breaks
 //	skip:   FILE::NAME of a test that the change cannot reach
 //	spare:  FILE::NAME of a test that could reach it, and that its footprint leaves out
+//	seen:   FILE::NAME of a skip that does run changed code, to no effect
 //	delete: a path that the change removes
 //
 // To check those claims against the trap's runner, without winnow:

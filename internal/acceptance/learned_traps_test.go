@@ -42,8 +42,8 @@ func TestTrapsWithFootprints(t *testing.T) {
 			}
 		}
 		for _, test := range slices.Concat(tr.skip, tr.spare) {
-			if answer.selects(test) {
-				t.Errorf("selected %s needlessly", test)
+			if seen := slices.Contains(tr.seen, test); answer.selects(test) != seen {
+				t.Errorf("%s is selected: %t, want %t", test, !seen, seen)
 			}
 		}
 		for _, test := range tr.spare {

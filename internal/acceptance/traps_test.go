@@ -12,8 +12,9 @@ import (
 type trap struct {
 	runner, why         string
 	must, skip, deleted []string
-	// spare holds tests that only a footprint shows to be unaffected.
-	spare         []string
+	// spare holds tests that only a footprint shows to be unaffected, and seen those
+	// of skip that one shows to run changed code.
+	spare, seen   []string
 	before, after tree
 }
 
@@ -24,7 +25,7 @@ func readTrap(t *testing.T, path string) trap {
 	keys := map[string][]string{}
 	for line := range strings.Lines(string(archive.Comment)) {
 		switch key, value, _ := strings.Cut(strings.TrimSpace(line), ":"); key {
-		case "runner", "why", "must", "skip", "spare", "delete":
+		case "runner", "why", "must", "skip", "spare", "seen", "delete":
 			keys[key] = append(keys[key], strings.TrimSpace(value))
 		case "":
 		default:
@@ -41,7 +42,7 @@ func readTrap(t *testing.T, path string) trap {
 	}
 	tr := trap{
 		runner: strings.Join(keys["runner"], " "), why: strings.Join(keys["why"], " "),
-		must: keys["must"], skip: keys["skip"], spare: keys["spare"], deleted: keys["delete"], before: sides["before"], after: sides["after"],
+		must: keys["must"], skip: keys["skip"], spare: keys["spare"], seen: keys["seen"], deleted: keys["delete"], before: sides["before"], after: sides["after"],
 	}
 	if len(tr.must)+len(tr.skip) == 0 || len(tr.after)+len(tr.deleted) == 0 {
 		t.Fatalf("%s: a trap needs a change, and a must or a skip", path)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"winnow/internal/footprint"
 	"winnow/internal/index"
@@ -199,7 +200,7 @@ func (n *narrowing) apply(test *Test) {
 	all := positions(test)
 	if all[0] == noPrint {
 		if direct := n.tests[test.ID]; direct != nil && !direct.weak && !test.Selected {
-			test.credit(direct)
+			test.credit(direct, "")
 		} else if test.Selected && !test.pinned {
 			test.doubt = "it has no footprint"
 		}
@@ -214,7 +215,7 @@ func (n *narrowing) apply(test *Test) {
 	if at := slices.IndexFunc(chosen, func(at int) bool { return n.clues[at] != nil }); at < 0 {
 		test.doubt = "its footprint does not apply, since " + n.kept[chosen[0]]
 	} else if test.Strategy != ChangedTest {
-		test.credit(n.clues[chosen[at]])
+		test.credit(n.clues[chosen[at]], n.set.Tests[chosen[at]].Case)
 	}
 	if test.pinned || n.tests[test.ID] != nil || len(chosen) == len(all) || n.set.Tests[chosen[0]].Case == "" {
 		return
@@ -238,14 +239,18 @@ func (n *narrowing) withNeeds(chosen, all []int) []int {
 	return chosen
 }
 
-// credit selects a test for a clue.
-func (t *Test) credit(c *clue) {
+// credit selects a test for a clue, which may be of one of its cases.
+func (t *Test) credit(c *clue, part string) {
 	if t.Strategy = c.from.strategy; t.Strategy == SymbolGraph || t.Strategy == DataFile {
 		t.Strategy = Footprint
 	}
 	t.Confidence = math.Round(100*t.Strategy.confidence()*nearness(t.Hops)) / 100
 	t.Selected, t.Source, t.ViaLoad, t.walk = true, c.from.source, false, nil
-	t.reason = cmp.Or(t.Name, "it") + " " + c.deed
+	name := cmp.Or(part, t.Name, "it")
+	if strings.Contains(name, " ") {
+		name = `"` + name + `"`
+	}
+	t.reason = name + " " + c.deed
 }
 
 // Spared counts the tests that the graph selects, and their footprints do not.
