@@ -166,6 +166,7 @@ func TestNodeFootprintsArePerTest(t *testing.T) {
 		"jest in workers":    "jest -w2 --no-cache",
 		"jest with babel":    "jest -i --coverage",
 		"jest untransformed": "jest -i --transform={}",
+		"vitest projects":    "vitest run --config=projects.js",
 		"vitest forks":       "vitest run --globals",
 		"vitest threads":     "vitest run --globals --pool=threads",
 		"vitest vmThreads":   "vitest run --globals --pool=vmThreads --no-file-parallelism",
@@ -173,9 +174,10 @@ func TestNodeFootprintsArePerTest(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			n := nodeRecorder{name: strings.Fields(name)[0]}
 			n.project(t, map[string]string{
-				"shapes.js": "\uFEFF" + strings.ReplaceAll(nodeShapes, "\n", "\r\n"),
-				"a.test.js": nodeShapesTest,
-				"b.test.js": `import { run } from "./shapes";` + "\n" + `it("other", () => { run("double"); expect(JSON.stringify([process.env, process.execArgv])).not.toMatch(/winnow-/); });`,
+				"shapes.js":   "\uFEFF" + strings.ReplaceAll(nodeShapes, "\n", "\r\n"),
+				"a.test.js":   nodeShapesTest,
+				"projects.js": `export default { test: { projects: ["a", "b"].map((name) => ({ test: { name, globals: true, include: [name + ".test.js"] } })) } };`,
+				"b.test.js":   `import { run } from "./shapes";` + "\n" + `it("other", () => { run("double"); expect(JSON.stringify([process.env, process.execArgv])).not.toMatch(/winnow-/); });`,
 			}).learnNode(command).
 				did("squares", "atLoad run square").did("doubles", "atLoad double run").did("other", "double run").
 				did("box > opens", "atLoad each last once open size").did("box > is there", "atLoad each last once size").
@@ -276,6 +278,11 @@ beforeEach(() => { list.length = 0; vi.useFakeTimers(); });
 afterEach(() => { vi.useRealTimers(); });
 it("fills", () => { list.push(a()); });
 it("fills anew", () => { list.push(b()); expect(list).toEqual([2]); });`,
+			"undo.test.js": `import { a, b } from "./lib";
+let level = 0;
+it("raises", () => { level += b(); });
+it("lowers", () => { level -= 2 * a(); });
+it("is level", () => expect(level).toBe(0));`,
 			"mock.test.js": `import { a } from "./lib";
 const mock = vi.fn();
 it("teaches", () => { mock.mockReturnValue(a()); });
@@ -293,7 +300,7 @@ it("outlasts it", () => new Promise((resolve) => setTimeout(resolve, 500)));`,
 it.concurrent("left", async () => { await new Promise((resolve) => setTimeout(resolve, 20)); a(); });
 it.concurrent("right", async () => { b(); });`,
 		}).learnNode(n.command).
-			shares("chain > sets", "").shares("chain > finds", "a b").shares("fills anew", "").shares("asks", "a").
+			shares("chain > sets", "").shares("chain > finds", "a b").shares("fills anew", "").shares("is level", "a b").shares("asks", "a").
 			did("ends", "wait").did("left", "a b").did("right", "a b").wantSomewhere("leaves a timer", "c")
 	})
 }

@@ -99,7 +99,7 @@ class Coverage extends Inspector {
     if (known.some((source) => source.code === code)) return;
     // A script is told from another of its file by its length alone.
     if (known.some((source) => source.code.length === code.length)) this.unseen.add(file);
-    const start = -(options?.columnOffset ?? 0) || (WRAPPER.exec(code)?.[0].length ?? 0);
+    const start = WRAPPER.exec(code)?.[0].length ?? Math.max(-(options?.columnOffset ?? 0), 0);
     this.sources.set(file, [...known, new Source(file, code, start)]);
   }
 
@@ -118,13 +118,20 @@ class Coverage extends Inspector {
       if (script.foreign) continue;
       taken.ran.add(script);
       if (!isOwn(script.file) || !CODE.test(script.file)) continue;
-      // V8 may use a script again for the next test file.
       const { startOffset, endOffset } = functions[0].ranges[0];
-      const whole = this.sources.get(script.file)?.find(({ code }) => startOffset === 0 && endOffset === code.length);
+      const known = this.sources.get(script.file) ?? [];
+      const whole = known.find(({ code }) => startOffset === 0 && endOffset === code.length);
       script.source = whole ?? script.source;
+      const { source } = script;
       taken.loaded ||= Boolean(whole);
-      if (script.source) addCalls(taken.calls, script.source, functions);
-      else this.unseen.add(script.file);
+      if (!source) {
+        this.unseen.add(script.file);
+        continue;
+      }
+      // A runner may keep a compiled script for the next test file.
+      if (!known.includes(source)) this.sources.set(script.file, [...known, source]);
+      source.ran = true;
+      addCalls(taken.calls, source, functions);
     }
     return taken;
   }
@@ -140,14 +147,26 @@ function addCalls(calls, source, functions) {
     const { startOffset: start, endOffset: end, count } = ranges[0];
     const isTopLevel = start <= source.start && end >= source.code.length - "});".length;
     // Static fields are set by the code that defines their class, and Istanbul's counter is in no source.
-    if (isTopLevel || /^(<static_initializer>|cov_[a-z\d]{8,})$/.test(functionName) || !ranges.some((range) => range.count > 0)) return;
+    if (
+      isTopLevel ||
+      /^(<static_initializer>|cov_[a-z\d]{8,})$/.test(functionName) ||
+      !ranges.some((range) => range.count > 0)
+    )
+      return;
     /** @type {[number, number][]} */
     const inner = [];
     for (let j = i + 1; functions[j]?.ranges[0].startOffset < end; j++) {
       inner.push([functions[j].ranges[0].startOffset, functions[j].ranges[0].endOffset]);
     }
     const scattered = functionName.startsWith("<") || source.code.startsWith("constructor", start);
-    calls.push({ source, start, end, inner, scattered, resumed: ranges.some((range) => count === 0 && range.count > 0) });
+    calls.push({
+      source,
+      start,
+      end,
+      inner,
+      scattered,
+      resumed: ranges.some((range) => count === 0 && range.count > 0),
+    });
   });
 }
 

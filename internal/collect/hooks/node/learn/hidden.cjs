@@ -37,7 +37,11 @@ class Reader {
     const handles = inspector.ask("Runtime.getProperties", { objectId: list, ownProperties: true }).result;
     const answers = objects.map((_, i) => {
       const { objectId } = handles[i].value;
-      const answer = inspector.ask("Runtime.getProperties", { objectId, ownProperties: true, nonIndexedPropertiesOnly: true });
+      const answer = inspector.ask("Runtime.getProperties", {
+        objectId,
+        ownProperties: true,
+        nonIndexedPropertiesOnly: true,
+      });
       /** @type {any[]} */
       const internal = answer.internalProperties ?? [];
       const parts = [...internal.filter(({ name }) => INSIDES.test(name)), ...(answer.privateProperties ?? [])];
@@ -48,7 +52,9 @@ class Reader {
     holder.length = 0;
     this.call(
       "function (...values) { this.push(...values); }",
-      wanted.map(({ objectId, value, unserializableValue }) => (objectId ? { objectId } : { value, unserializableValue })),
+      wanted.map(({ objectId, value, unserializableValue }) =>
+        objectId ? { objectId } : { value, unserializableValue },
+      ),
     );
     const values = holder.splice(0).values();
     inspector.ask("Runtime.releaseObjectGroup", { objectGroup: GROUP });

@@ -16,7 +16,10 @@ const FROM_RUNNER = /[\\/]jest-runner[\\/]build[\\/]/;
  */
 function entriesOf(block, blocks = []) {
   const children = block.children ?? [];
-  return [{ entry: block, blocks }, ...children.flatMap((/** @type {any} */ child) => entriesOf(child, [...blocks, block]))];
+  return [
+    { entry: block, blocks },
+    ...children.flatMap((/** @type {any} */ child) => entriesOf(child, [...blocks, block])),
+  ];
 }
 
 /** @type {(block: any, types: RegExp) => boolean} */
@@ -52,10 +55,14 @@ function follow(runtime, environment, file) {
   const listeners = {
     run_start() {
       const entries = entriesOf(state.rootDescribeBlock).flatMap(({ entry }) => entry.hooks ?? [entry]);
-      recording.loaded(() => entries.map(({ fn }) => fn), () => exportsOf(runtime));
+      recording.loaded(
+        () => entries.map(({ fn }) => fn),
+        () => exportsOf(runtime),
+      );
     },
     run_describe_start: ({ describeBlock }) => recording.enter(describeBlock, !hasHooks(describeBlock, /All/)),
-    run_describe_finish: ({ describeBlock }) => recording.leaveTo(describeBlock.parent, !hasHooks(describeBlock, /All/)),
+    run_describe_finish: ({ describeBlock }) =>
+      recording.leaveTo(describeBlock.parent, !hasHooks(describeBlock, /All/)),
     // It is not yet known whether the test is skipped.
     test_start: ({ test }) => recording.enter(test, true),
     hook_start: ({ hook }) => hook.type === "beforeEach" && enterOnce(state.currentlyRunningTest),
@@ -81,7 +88,12 @@ function follow(runtime, environment, file) {
         test: entry,
         suites: blocks,
         name: [...blocks.slice(1), entry].map(({ name }) => name).join(" > "),
-        passed: started.has(entry) && entry.status === "done" && entry.invocations === 1 && !entry.errors.length && !entry.failing,
+        passed:
+          started.has(entry) &&
+          entry.status === "done" &&
+          entry.invocations === 1 &&
+          !entry.errors.length &&
+          !entry.failing,
         // Jest 27 does not mark them.
         concurrent: entry.concurrent ?? /\.concurrent\b/.test(require("node:fs").readFileSync(file, "utf8")),
       }));

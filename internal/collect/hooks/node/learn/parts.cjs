@@ -15,7 +15,7 @@ const { parse, stringify } = JSON;
  * @property {boolean} [evaluates] It ran code made from text, and all that it ran was seen.
  * @property {string[]} [files]
  * @property {[number, number][]} [places]
- * @property {{ran?: number[]}[]} [works]
+ * @property {{ran?: number[], read?: string[]}[]} [works]
  * @property {number[]} [shared]
  * @property {object[]} [tests]
  * @property {string[]} [warnings]
@@ -104,7 +104,9 @@ function without(unseen, part) {
   if (kept.length === files.length) return part;
   /** @type {[number, number][]} */
   const left = [];
-  const moved = places.map(([file, line]) => (unseen.has(files[file]) ? -1 : left.push([kept.indexOf(files[file]), line]) - 1));
+  const moved = places.map(([file, line]) =>
+    unseen.has(files[file]) ? -1 : left.push([kept.indexOf(files[file]), line]) - 1,
+  );
   const ranOf = (/** @type {number[]} */ ran = []) => ran.map((place) => moved[place]).filter((place) => place >= 0);
   return { ...part, files: kept, places: left, works: works.map((work) => ({ ...work, ran: ranOf(work.ran) })) };
 }

@@ -16,7 +16,7 @@ const RUNNER = new RegExp(
     "@?jest|jest-(?:circus|config|diff|each|haste-map|jasmine2|matcher-utils|message-util|mock|resolve|runner)",
     "jest-(?:runtime|snapshot|util|get-type|regex-util|worker|environment-node)|expect|pretty-format|@sinonjs",
     "source-map-support|stack-utils|is-generator-fn|co|dedent|p-limit|yocto-queue|natural-compare|winnow",
-    "chalk|ansi-styles|supports-color|slash|escape-string-regexp|react-is(?:-\\d+)?",
+    "chalk|ansi-(?:regex|styles)|strip-ansi|supports-color|slash|escape-string-regexp|react-is(?:-\\d+)?",
   ].join("|")})(?:[\\\\/]|$)`,
 );
 

@@ -10,6 +10,8 @@ const { tap } = require("./tap.cjs");
 
 // Such a fixture is set up by its first test, and kept where only the runner sees it.
 const WIDE_FIXTURE = /\bscope:\s*["'](file|worker)["']/;
+// A test names only its latest needs, which have named the earlier ones.
+const MAX_NEEDS = 100;
 
 /**
  * A test as its runner tells of it. Tests and suites are known by the runner's objects.
@@ -43,7 +45,7 @@ class Work extends Effects {
   }
 }
 
-/** @type {{coverage: Coverage, reader: Reader} | undefined} */
+/** @type {{coverage: Coverage, reader: Reader}} The first recording of a thread makes them. */
 let tools;
 /** @type {Recording | undefined} */
 let active;
@@ -112,7 +114,7 @@ class Recording {
   close() {
     const { work, state } = this;
     const at = this.works.length - 1;
-    const { calls, ran, loaded } = /** @type {Coverage} */ (tools?.coverage).take();
+    const { calls, ran, loaded } = tools.coverage.take();
     this.noteEvals(ran);
     work.calls = calls;
     work.idle = ran.size === 0;
@@ -140,12 +142,12 @@ class Recording {
 
   /**
    * Ends the loading of the file.
-   * @param {() => unknown[]} functions Returns those of all tests and hooks.
+   * @param {() => unknown[] | undefined} functions Returns those of all tests and hooks, if they are known.
    * @param {() => unknown[]} modules Returns what the project's modules export.
    */
   loaded(functions, modules) {
     this.guard(() => {
-      const { coverage } = /** @type {NonNullable<typeof tools>} */ (tools);
+      const { coverage } = tools;
       // This tells whose each script is.
       const first = coverage.take();
       this.noteEvals(first.ran);
@@ -156,7 +158,9 @@ class Recording {
       }
       this.modules = modules;
       try {
-        this.state?.addRoots(functions());
+        const roots = this.state && functions();
+        if (roots) this.state?.addRoots(roots);
+        else this.state = undefined;
       } catch {
         this.state = undefined;
       }
@@ -213,7 +217,7 @@ class Recording {
       this.state = undefined;
       if (this.work.gap) this.work.owner = undefined;
       this.close();
-      const { coverage } = /** @type {NonNullable<typeof tools>} */ (tools);
+      const { coverage } = tools;
       if (coverage.disturbed) throw new Error("other code asks V8 for coverage");
       const { cases: all, shuffled, unseen } = describe();
       for (const file of unseen) coverage.unseen.add(file);
@@ -225,14 +229,22 @@ class Recording {
         const { works, before, after } = this.worksOf(one, overlap || shuffled);
         const givers = shuffled || concurrent ? [] : before.filter((i) => !this.works[i].prepares);
         const needs = new Set(givers.flatMap((i) => positions.get(this.works[i].owner ?? {}) ?? []));
-        return { file: this.file, name, passed, works, shared: [...before, ...after], needs: [...needs] };
+        return {
+          file: this.file,
+          name,
+          passed,
+          works,
+          shared: [...before, ...after],
+          needs: [...needs].sort((a, b) => a - b).slice(-MAX_NEEDS),
+        };
       });
       const trace = placed(this.works, coverage);
       const isSealed = coverage.unseen.size === 0 && !this.works.some((work) => work.opaque || work.started.length > 0);
       writePart({ file: this.file, ...trace, tests, evaluates: this.evaluates && isSealed });
     });
     if (active === this) watcher().current = active = undefined;
-    if (this.error) writePart({ warnings: [`${this.file} was not recorded (${this.error}); the graph decides for its tests`] });
+    if (this.error)
+      writePart({ warnings: [`${this.file} was not recorded (${this.error}); the graph decides for its tests`] });
   }
 
   /**
@@ -251,7 +263,12 @@ class Recording {
     // The hooks at the end of its suites build on all tests, but it does not build on them.
     for (const i of own) if (i <= last) shared.add(i);
     // A set visits what is added to it on the way.
-    for (const i of shared) for (const j of this.reliedOn(i)) shared.add(j);
+    let floor = 0;
+    for (const i of shared) {
+      const found = this.reliedOn(i);
+      for (const j of found ?? []) shared.add(j);
+      while (!found && floor < i) shared.add(floor++);
+    }
     // What a test started and did not wait for is still its own doing.
     for (const i of all) if (mine.some((j) => works[i].continues.has(j))) shared.add(i);
     for (const i of own) shared.delete(i);
@@ -259,9 +276,9 @@ class Recording {
   }
 
   /**
-   * Returns the works that a work may have built on.
+   * Returns the works that a work may have built on, or nothing if any earlier one may be.
    * @param {number} at
-   * @returns {Iterable<number>}
+   * @returns {number[] | undefined}
    */
   reliedOn(at) {
     const { prepares, idle, continues, writers } = this.works[at];
@@ -269,7 +286,7 @@ class Recording {
     if (!previous || (idle && !previous.prepares)) return [];
     // What a test's hooks overwrite is taken not to matter to them.
     const found = prepares ? writers : previous.writers;
-    return found ? [...found, ...continues, ...(previous.prepares ? [at - 1] : [])] : Array(at).keys();
+    return found && [...found, ...continues, ...(previous.prepares ? [at - 1] : [])];
   }
 }
 
@@ -281,7 +298,8 @@ function watchTimers(global) {
   if (timed.has(global)) return;
   timed.add(global);
   const note = (/** @type {any} */ timer) => {
-    if (timer?._destroyed === false && callers(7).some(isOwn)) active?.timers.push({ timer, work: active.works.length - 1 });
+    if (timer?._destroyed === false && callers(7).some(isOwn))
+      active?.timers.push({ timer, work: active.works.length - 1 });
   };
   for (const name of ["setTimeout", "setInterval", "setImmediate"]) tap(global, name, () => {}, note);
 }
@@ -295,6 +313,7 @@ function placed(works, { sources, unseen }) {
   for (const { source } of works.flatMap((work) => work.calls)) {
     if (!source.isExact()) for (const file of [source.file, ...source.origins]) unseen.add(file);
   }
+  for (const source of [...sources.values()].flat()) if (!source.ran) unseen.add(source.file);
   const files = [...sources.keys()].filter((file) => !unseen.has(file));
   const positions = new Map(files.map((file, i) => [file, i]));
   /** @type {Map<string, number>} */
@@ -310,7 +329,11 @@ function placed(works, { sources, unseen }) {
       return /** @type {number} */ (numbers.get(`${file} ${line}`));
     });
   };
-  return { files, places, works: works.map((work) => ({ ...work.toJSON(), ran: [...new Set(work.calls.flatMap(placesOf))] })) };
+  return {
+    files,
+    places,
+    works: works.map((work) => ({ ...work.toJSON(), ran: [...new Set(work.calls.flatMap(placesOf))] })),
+  };
 }
 
 module.exports = { Recording };

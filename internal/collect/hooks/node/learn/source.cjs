@@ -82,6 +82,8 @@ class Source {
     this.file = file;
     this.code = code;
     this.start = start;
+    /** Coverage has shown it, so its calls will show too. */
+    this.ran = false;
     /** @type {number[]} */
     this.offsets = [];
     /** @type {number[]} The line of each offset, from 1. */
@@ -142,16 +144,18 @@ class Source {
     if (plain(map.sourcesContent?.[0] ?? text) !== plain(text)) return false;
     // A plugin that moves code and gives no map leaves one that points at other words.
     const original = plain(text).split("\n");
-    let [words, same] = [0, 0];
+    const [words, same] = [new Set(), new Set()];
     eachSegment(map.mappings, (row, column, line, originalColumn) => {
+      // Babel marks its helpers with places of their own source.
+      if (line >= original.length) return;
       const offset = rows[row] + column;
       this.offsets.push(offset);
       this.lines.push(line + 1);
       if (!/[a-z]/i.test(this.code[offset] ?? "")) return;
-      words++;
-      if (this.code[offset] === original[line]?.[originalColumn]) same++;
+      words.add(`${line} ${originalColumn}`);
+      if (this.code[offset] === original[line][originalColumn]) same.add(`${line} ${originalColumn}`);
     });
-    return words > 0 && same * 3 >= words;
+    return words.size > 0 && same.size * 3 >= words.size;
   }
 
   /**

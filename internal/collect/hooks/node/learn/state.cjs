@@ -4,7 +4,7 @@
 
 const { createHash } = require("node:crypto");
 const { types } = require("node:util");
-const { isOwn } = require("./project.cjs");
+const { isOwn, isRunner } = require("./project.cjs");
 
 const { apply, getOwnPropertyDescriptor, getPrototypeOf, ownKeys } = Reflect;
 const { hasOwn, is } = Object;
@@ -22,7 +22,11 @@ const EAGER_COST = 100_000;
 /** @type {Partial<Record<Kind, PropertyKey[]>>} */
 const UNREAD = { error: ["stack"], function: ["arguments", "caller", "length", "name"] };
 const RUNNERS_GLOBAL = /^(__vitest|Symbol\(.*(jest|vitest|undici|matchers|expect|EVENT_HANDLERS))/i;
-const BOOKKEEPING = [["statementMap", "fnMap"], ["_handle", "_events"], ["_onTimeout", "_idleNext"]];
+const BOOKKEEPING = [
+  ["statementMap", "fnMap"],
+  ["_handle", "_events"],
+  ["_onTimeout", "_idleNext"],
+];
 
 /**
  * What is known of an object. Works are given by number, and loading is -1.
@@ -32,8 +36,7 @@ const BOOKKEEPING = [["statementMap", "fnMap"], ["_handle", "_events"], ["_onTim
  * @property {unknown[]} slots Keys and values, in turn.
  * @property {Kind} [kind]
  * @property {boolean} [hides] Only the inspector can read all of it.
- * @property {Map<unknown, unknown>} [first] The slots before any change.
- * @property {Map<unknown, number>} [writers] For each slot that differs from the first, who made it so.
+ * @property {Map<unknown, number>} [writers] For each slot that has changed, who changed it last.
  */
 
 /**
@@ -199,7 +202,8 @@ class State {
     if (object === this.process || object === process) return;
     const inside = this.insides.get(object);
     const entry = this.entryOf(object);
-    const kind = (entry.kind ??= kindOf(object));
+    entry.kind ??= kindOf(object);
+    const { kind } = entry;
     entry.hides ??= kind === "function" || kind === "proxy" || this.hides(object);
     if (entry.hides && (!inside || this.isStale(inside))) {
       this.unread.push(object);
@@ -231,7 +235,12 @@ class State {
 
   /** @param {object} object */
   hides(object) {
-    return types.isPromise(object) || types.isWeakMap(object) || types.isWeakSet(object) || this.hasPrivates(getPrototypeOf(object));
+    return (
+      types.isPromise(object) ||
+      types.isWeakMap(object) ||
+      types.isWeakSet(object) ||
+      this.hasPrivates(getPrototypeOf(object))
+    );
   }
 
   /**
@@ -279,13 +288,23 @@ class State {
    */
   insideOf(subject, { slots, scriptId, location }) {
     const script = this.scripts.get(scriptId ?? "");
-    const foreign = scriptId ? script?.foreign !== false : typeof subject === "function" && slots.length === 0;
+    const foreign = scriptId ? script?.foreign !== false : typeof subject === "function" && this.isBuiltIn(slots);
     // A variable that is undefined may not have been reached yet, and a class may have private fields.
     /** @type {(key: any, i: number) => boolean} */
     const mayChange = (key, i) =>
-      i % 2 === 0 && (slots[i + 1] === undefined || key[0] === "#" || script?.source?.mayAssign(key.split(" ")[1]) !== false);
-    const fixed = foreign || (script ? !slots.some(mayChange) : typeof subject === "function" || types.isProxy(subject));
-    const inside = { subject, slots: foreign ? [] : slots, locations: new Set([location]), script, foreign, fixed, read: this.walk };
+      i % 2 === 0 &&
+      (slots[i + 1] === undefined || key[0] === "#" || script?.source?.mayAssign(key.split(" ")[1]) !== false);
+    const fixed =
+      foreign || (script ? !slots.some(mayChange) : typeof subject === "function" || types.isProxy(subject));
+    const inside = {
+      subject,
+      slots: foreign ? [] : slots,
+      locations: new Set([location]),
+      script,
+      foreign,
+      fixed,
+      read: this.walk,
+    };
     if (!script || foreign) return inside;
     // Two closures from one place were made by two calls, however alike their variables.
     const known = this.closures.get(script) ?? [];
@@ -293,6 +312,17 @@ class State {
     if (shared) shared.locations.add(location);
     else this.closures.set(script, [...known.slice(-50), inside]);
     return shared ?? inside;
+  }
+
+  /**
+   * Reports whether a function with no script is native, or one of the runner's bound to the runner.
+   * @param {unknown[]} slots
+   */
+  isBuiltIn(slots) {
+    const at = slots.indexOf("[[TargetFunction]]");
+    if (at < 0) return slots.length === 0;
+    const [{ scriptId }] = this.reader.read([/** @type {object} */ (slots[at + 1])], true);
+    return isRunner(this.scripts.get(scriptId ?? "")?.file ?? "");
   }
 
   /** @returns {unknown[]} The globals that the project has set. */
@@ -336,7 +366,7 @@ class State {
       if (property) slots.push(key, property.get ?? property.value);
       if (property?.set) slots.push(property.set, key);
     }
-    /** @type {(value: unknown, key: unknown) => void} */
+    /** @type {(value: unknown, key: unknown) => unknown} */
     const add = (value, key) => slots.push(key, value);
     if (kind === "map" || kind === "set") apply(kind === "map" ? eachOfMap : eachOfSet, object, [add]);
     if (kind === "date") slots.push(0, apply(getTime, object, []));
@@ -368,17 +398,12 @@ class State {
    */
   blame(entry, slots) {
     const [before, after] = [toMap(entry.slots), toMap(slots)];
-    const first = (entry.first ??= before);
-    const writers = (entry.writers ??= new Map());
-    /** @type {(other: Map<unknown, unknown>, key: unknown) => boolean} */
-    const agrees = (other, key) => other.has(key) === after.has(key) && is(other.get(key), after.get(key));
-    const changed = [...new Set([...before.keys(), ...after.keys()])].filter((key) => !agrees(before, key));
-    for (const key of changed) {
-      if (agrees(first, key)) writers.delete(key);
-      else writers.set(key, this.work);
-    }
-    // Only the order is new, as in a cache that drops what is least used.
-    if (changed.length === 0) writers.set(entry, this.work);
+    const changed = [...before.keys(), ...after.keys()].filter(
+      (key) => before.has(key) !== after.has(key) || !is(before.get(key), after.get(key)),
+    );
+    entry.writers ??= new Map();
+    // The order alone may be new, as in a cache that drops what is least used.
+    for (const key of changed.length > 0 ? changed : [entry]) entry.writers.set(key, this.work);
   }
 }
 

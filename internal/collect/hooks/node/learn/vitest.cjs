@@ -73,11 +73,14 @@ exports.learn = (vitest, dist) => {
     if (why) run.refuse(why);
     else config.runner = runner;
   }
+  const servers = [vitest, ...vitest.projects].map((holder) => holder.vite ?? holder.server);
+  const configs = servers.flatMap((server) => server?.config.configFileDependencies ?? []);
   return () => {
-    const servers = [vitest, ...vitest.projects].map((holder) => holder.vite ?? holder.server);
-    const configs = servers.flatMap((server) => server?.config.configFileDependencies ?? []);
     const files = vitest.state.getFiles().filter((/** @type {any} */ file) => !file.meta?.typecheck);
-    run.finish(files.map((/** @type {any} */ file) => file.filepath), configs.map(fileOf));
+    run.finish(
+      files.map((/** @type {any} */ file) => file.filepath),
+      configs.map(fileOf),
+    );
   };
 };
 
@@ -88,7 +91,10 @@ exports.learn = (vitest, dist) => {
  */
 function tasksOf(suite, suites = []) {
   const path = [...suites, suite];
-  return suite.tasks.flatMap((/** @type {any} */ task) => [{ task, suites: path }, ...(task.tasks ? tasksOf(task, path) : [])]);
+  return suite.tasks.flatMap((/** @type {any} */ task) => [
+    { task, suites: path },
+    ...(task.tasks ? tasksOf(task, path) : []),
+  ]);
 }
 
 /**
@@ -132,20 +138,29 @@ exports.extend = (Base, { getFn, getHooks, setFn }, global, folder) => {
   /** @type {Map<unknown, object | undefined>} */
   let parents;
 
+  // Where Vite inlines all packages, getHooks is of another copy and knows no suite.
   /** @type {(suite: any, kinds: RegExp) => boolean} */
-  const hasHooks = (suite, kinds) => Object.entries(getHooks(suite) ?? {}).some(([kind, hooks]) => kinds.test(kind) && hooks.length > 0);
+  const hasHooks = (suite, kinds) =>
+    !getHooks(suite) || Object.entries(getHooks(suite)).some(([kind, hooks]) => kinds.test(kind) && hooks.length > 0);
 
   /** @param {any} file */
   function prepare(file) {
     const all = [{ task: file, suites: [] }, ...tasksOf(file)];
     parents = new Map(all.map(({ task, suites }) => [task, suites.at(-1)]));
-    const functionsOf = (/** @type {any} */ task) => (task.tasks ? Object.values(getHooks(task) ?? {}).flat() : [getFn(task)]);
-    recording.loaded(() => all.flatMap(({ task }) => functionsOf(task)), () => modulesOf(worker).map(([, module]) => module.exports));
+    const functionsOf = (/** @type {any} */ task) =>
+      task.tasks ? Object.values(getHooks(task) ?? {}).flat() : [getFn(task)];
+    recording.loaded(
+      () => (getHooks(file) ? all.flatMap(({ task }) => functionsOf(task)) : undefined),
+      () => modulesOf(worker).map(([, module]) => module.exports),
+    );
     for (const { task, suites } of all) {
       const fn = !task.tasks && getFn(task);
       if (!fn) continue;
       setFn(task, () => {
-        recording.enterBody(task, suites.some((suite) => hasHooks(suite, /(before|around)Each/)));
+        recording.enterBody(
+          task,
+          suites.some((suite) => hasHooks(suite, /(before|around)Each/)),
+        );
         // Called so, it has no frame of this function in its stack.
         return Promise.resolve().then(fn);
       });
