@@ -13,7 +13,7 @@ func (p page) learned(l *op.Learning) {
 		return
 	case l.Imported != nil:
 		p.line("Imported the footprints of %s, as of %.7s.", op.Plural(l.Known, "test"), l.Commit)
-	case l.Recorded+l.Refused > 0:
+	case l.Recorded+l.Refused > 0 || l.Exported == "":
 		p.line("Learned the footprints of %s; %d of %d have one now.", op.Plural(l.Recorded, "test"), l.Known, l.Total)
 	}
 	if l.Refused > 0 {

@@ -24,6 +24,9 @@ type Passes struct {
 // A KeyFunc returns the conditions under which a test would run now.
 type KeyFunc func(*selection.Test) uint64
 
+// NoKey is for conditions that are not known, as in a container. No pass holds under them.
+const NoKey = 0
+
 // NewPasses returns a record of none.
 func NewPasses() *Passes { return &Passes{Keys: map[[2]string]uint64{}} }
 
@@ -46,7 +49,7 @@ func (p *Passes) Encode() ([]byte, error) {
 func (p *Passes) Has(key KeyFunc) func(*selection.Test, string) bool {
 	return func(test *selection.Test, name string) bool {
 		had, ok := p.Keys[[2]string{test.File, name}]
-		return ok && had == key(test)
+		return ok && had != NoKey && had == key(test)
 	}
 }
 

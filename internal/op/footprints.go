@@ -110,10 +110,10 @@ func (f *footprints) learned(ctx context.Context, now func() learn.Present, base
 	return &selection.Learned{Set: f.set, Stale: sync.OnceValue(func() (stale index.Set) {
 		var err error
 		// The change from their own tree selects the tests that it outdates.
-		if tree := f.set.Tree; tree.Commit != base || len(tree.Edits) > 0 || base == "" {
+		if !f.areOf(base) {
 			var upheavals []selection.Upheaval
 			if stale, upheavals, err = now().Outdated(ctx, f.set, opts); err != nil {
-				f.invalidate(fmt.Sprintf("they were recorded at commit %.12s, which this clone cannot compare with; fetch it, or run `winnow learn`", tree.Commit))
+				f.invalidate(fmt.Sprintf("they were recorded at commit %.12s, which this clone cannot compare with; fetch it, or run `winnow learn`", f.set.Tree.Commit))
 			}
 			f.noteUpheavals(upheavals, opts)
 		}
@@ -126,9 +126,14 @@ func (f *footprints) learned(ctx context.Context, now func() learn.Present, base
 	})}
 }
 
+// areOf reports whether they were recorded on the very files of a commit.
+func (f *footprints) areOf(commit string) bool {
+	return f.set != nil && commit != "" && f.set.Tree.Commit == commit && len(f.set.Tree.Edits) == 0
+}
+
 func (f *footprints) noteUpheavals(upheavals []selection.Upheaval, opts selection.Options) {
 	for _, u := range upheavals {
-		if f.set != nil && slices.ContainsFunc(f.set.Tests, func(test footprint.Test) bool { return u.Concerns(test.File) }) {
+		if slices.ContainsFunc(f.set.Tests, func(test footprint.Test) bool { return u.Concerns(test.File) }) {
 			f.invalidate(opts.Relative(u.File) + " has changed since they were recorded" + learnAgain)
 		}
 	}
@@ -162,7 +167,9 @@ func (c *choice) tellOfFootprints(signals *Signals) {
 	if c.options.Learned != nil && c.Count() > 0 && !c.RunAll {
 		c.options.Learned.Stale()
 	}
-	f.noteUpheavals(c.Upheavals, c.options)
+	if f.areOf(c.base.Commit) {
+		f.noteUpheavals(c.Upheavals, c.options)
+	}
 	signals.Footprints = &FootprintUse{Spared: c.Spared(), Invalid: f.invalid}
 	if f.set != nil {
 		signals.Attempted, signals.Footprints.Commit = append(signals.Attempted, string(selection.Footprint)), f.set.Tree.Commit

@@ -53,7 +53,10 @@ func (b *passBook) keyOf(ctx context.Context, p *project, ix *index.Index, setti
 		id, _ := ix.FindFile(test.File)
 		suite := footprint.Suite{Runner: ix.File(id).Runner, Dir: ix.File(id).Dir, Config: ix.File(id).Config}
 		if _, ok := keys[suite]; !ok {
-			keys[suite] = xxh3.HashString(fmt.Sprintf("%q %q %q %q %v", b.args, variables, p.interpreter(ctx, suite, settings), runtime.GOARCH, p.conditions(suite, settings)))
+			interpreter := p.interpreter(ctx, suite, settings)
+			if keys[suite] = learn.NoKey; interpreter.Version != "" {
+				keys[suite] = xxh3.HashString(fmt.Sprintf("%q %q %q %q %v", b.args, variables, interpreter, runtime.GOARCH, p.conditions(suite, settings)))
+			}
 		}
 		return keys[suite]
 	}
