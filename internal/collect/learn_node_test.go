@@ -192,7 +192,7 @@ func TestVitestMapsTypeScript(t *testing.T) {
 		"view.tsx": `interface Props {
   title: string;
 }
-enum Size { Small, Large }
+enum Size { Small, Large } // enum
 function h(tag: string): string { return tag; } // h
 export function Title(props: Props): string; // overload
 export function Title(props: Props) { // Title
@@ -398,6 +398,20 @@ export { setup };`,
 		r := n.project(t, files).learnNode(n.command).shares("has a port", "read:seed.txt started:sh,-c,echo a")
 		if r.watches("has a port", "port.js") || !r.watches("has a port", "sum.js") {
 			t.Error("want sum.js watched, and not port.js, which the set-up runs unseen")
+		}
+	})
+}
+
+func TestNodeWatchesWhatEvaluatedCodeDidNotLoad(t *testing.T) {
+	eachNodeRecorder(t, func(t *testing.T, n nodeRecorder) {
+		r := n.project(t, map[string]string{
+			"sum.js":    "const sum = () => 2;\nexport { sum };",
+			"a.test.js": "import { sum } from \"./sum\";\n" + `it("loads", () => { sum(); });`,
+			"b.test.js": `it("evaluates", () => { new Function("return 1")(); });`,
+			"c.test.js": `it("does neither", () => {});`,
+		}).learnNode(n.command)
+		if !r.watches("evaluates", "sum.js") || r.watches("does neither", "sum.js") {
+			t.Error("want sum.js watched only where it is loaded, or code is evaluated")
 		}
 	})
 }

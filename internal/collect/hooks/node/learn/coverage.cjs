@@ -9,6 +9,7 @@ const { tap } = require("./tap.cjs");
 
 const { post } = Session.prototype;
 const CODE = /\.[cm]?[jt]sx?$/;
+const ENUM_END = /^\)\((?:[\w$.]+ = )?[\w$.]+ \|\| [({]/;
 const WRAPPER = /^\(\{"Object\.<anonymous>":function\([^)]*\)\{/;
 
 /**
@@ -88,6 +89,17 @@ class Coverage extends Inspector {
   }
 
   /**
+   * Begins another test file.
+   * @param {boolean} sandboxed The runner compiles all that tests load.
+   */
+  reset(sandboxed) {
+    if (sandboxed) this.sandboxed ??= new Set();
+    this.take();
+    this.sources.clear();
+    this.unseen.clear();
+  }
+
+  /**
    * @param {string} code
    * @param {{filename?: string, identifier?: string, columnOffset?: number}} [options]
    */
@@ -124,7 +136,8 @@ class Coverage extends Inspector {
       script.source = whole ?? script.source;
       const { source } = script;
       taken.loaded ||= Boolean(whole);
-      if (!source) {
+      // Code from before the count began has no counters of its own.
+      if (!source || (whole && !functions[0].isBlockCoverage)) {
         this.unseen.add(script.file);
         continue;
       }
@@ -153,6 +166,8 @@ function addCalls(calls, source, functions) {
       !ranges.some((range) => range.count > 0)
     )
       return;
+    // The function that TypeScript makes of an enum or namespace is none in the source.
+    if (/\.[cm]?tsx?$/.test(source.file) && ENUM_END.test(source.code.slice(end, end + 200))) return;
     /** @type {[number, number][]} */
     const inner = [];
     for (let j = i + 1; functions[j]?.ranges[0].startOffset < end; j++) {

@@ -20,7 +20,9 @@ class Reader {
     this.holder = [];
     Reflect.set(globalThis, KEY, this.holder);
     /** @type {string} */
-    this.id = inspector.ask("Runtime.evaluate", { expression: `this["${KEY}"]` }).result.objectId;
+    this.id = inspector.ask("Runtime.evaluate", {
+      expression: `this["${KEY}"] //# sourceURL=node:winnow`,
+    }).result.objectId;
     Reflect.deleteProperty(globalThis, KEY);
   }
 
@@ -66,10 +68,12 @@ class Reader {
   }
 
   /**
-   * @param {string} functionDeclaration
+   * @param {string} code
    * @param {object[]} args
    */
-  call(functionDeclaration, args) {
+  call(code, args) {
+    // With no name, it would pass for code that a test has evaluated.
+    const functionDeclaration = `${code}\n//# sourceURL=node:winnow\n`;
     const params = { objectId: this.id, functionDeclaration, arguments: args, objectGroup: GROUP };
     return this.inspector.ask("Runtime.callFunctionOn", params);
   }

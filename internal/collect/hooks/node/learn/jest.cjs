@@ -25,6 +25,12 @@ function entriesOf(block, blocks = []) {
 /** @type {(block: any, types: RegExp) => boolean} */
 const hasHooks = (block, types) => block.hooks.some((/** @type {any} */ hook) => types.test(hook.type));
 
+/** @type {(block: any) => number} */
+const countEachHooks = (block) =>
+  block
+    ? block.hooks.filter((/** @type {any} */ hook) => hook.type === "beforeEach").length + countEachHooks(block.parent)
+    : 0;
+
 /**
  * @param {any} runtime
  * @returns {unknown[]}
@@ -68,7 +74,8 @@ function follow(runtime, environment, file) {
     hook_start: ({ hook }) => hook.type === "beforeEach" && enterOnce(state.currentlyRunningTest),
     test_fn_start({ test }) {
       enterOnce(test);
-      recording.enterBody(test, true);
+      // Jest adds a hook of its own.
+      recording.enterBody(test, countEachHooks(test.parent) > 1);
     },
     test_done: ({ test }) => recording.leaveTo(test.parent),
     test_skip: ({ test }) => recording.leaveTo(test.parent, true),

@@ -80,10 +80,7 @@ class Recording {
         const coverage = new Coverage();
         tools = { coverage, reader: new Reader(coverage) };
       }
-      if (sandboxed) tools.coverage.sandboxed ??= new Set();
-      tools.coverage.sources.clear();
-      tools.coverage.unseen.clear();
-      tools.coverage.take();
+      tools.coverage.reset(sandboxed);
       active = this;
       watchTimers(global);
       this.state = new State(tools.reader, tools.coverage.scripts, global);
@@ -187,7 +184,7 @@ class Recording {
    */
   enterBody(test, prepared) {
     this.guard(() => {
-      if (prepared && this.works[this.works.length - 2].writers?.size) {
+      if (prepared && this.state) {
         this.work.prepares = true;
         this.cut(test);
       }
