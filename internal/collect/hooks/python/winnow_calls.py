@@ -5,19 +5,21 @@ A deed is a Function that ran, or a pair of a field of footprint.Work and its va
 
 from __future__ import annotations
 
+import re
 from _thread import _count as count_threads
 from _thread import get_ident
 from sys import _getframe
 from types import CodeType, FrameType
 from typing import Any, Callable
 
-from winnow_code import INSPECT, LOAD, PROBE, WATCH, Function, Project
+from winnow_code import DEFINE, INSPECT, LOAD, NOTHING, PROBE, WATCH, Function, Project
 from winnow_objects import ident
 from winnow_state import State, Watch
 from winnow_writes import Target
 
 # After so many calls, a function is not heard of until the next work begins.
 HOT = 200
+CLASS = re.compile(r"\s*class\s+(\w+)")
 OF_THE_IMPORT = {"__builtins__", "__loader__", "__spec__"}
 
 
@@ -32,13 +34,15 @@ class Work:
 class Scope:
     """A work, or a call that may write, while it is under way."""
 
-    __slots__ = ("again", "did", "function", "hits", "work")
+    __slots__ = ("again", "did", "frame", "function", "hits", "is_spent", "tail", "work")
 
-    def __init__(self, function: Function | None, work: Work | None = None) -> None:
-        self.function, self.work = function, work
+    def __init__(self, function: Function | None, frame: int, work: Work | None, hits: Any, again: Any) -> None:
+        self.function, self.frame, self.work = function, frame, work
         self.did: set[Any] = set()
-        self.hits: list[tuple[Watch, bool]] = []
-        self.again: list[Target] = []
+        self.hits: list[tuple[Watch, bool]] = hits
+        self.again: list[Target] = again
+        # The line from which on the call stores nothing, and whether it has got there.
+        self.tail, self.is_spent = 0, False
 
 
 class Calls:
@@ -53,10 +57,13 @@ class Calls:
         # The session's work concerns every test. `left` is what tests left for later ones.
         self.session, self.left = Work(), Work()
         self.loads: dict[str, Work] = {}
-        self.stack = [Scope(None, self.session)]
+        self.stack = [Scope(None, 0, self.session, (), ())]
         self.did = self.stack[0].did
         # The deeds of this test in the order of their first time, and how often each was done.
         self.counts: dict[Any, int] = {}
+        self.tick = self.tail = 0
+        # Cleared once it is known that no class statement is under way.
+        self.may_define = False
         self.hot: set[Function] = set()
         self.threaded: set[Any] = set()
         self.thread_loads: dict[int, list[Function]] = {}
@@ -72,19 +79,19 @@ class Calls:
         if function is None:
             return
         try:
-            if function.duty == PROBE:
-                self.probe(where if type(where) is FrameType else _getframe(1))
-            elif get_ident() != self.thread:
-                self.enter_in_thread(function, where if type(where) is FrameType else _getframe(1))
-            else:
-                self.did.add(function)
-                counts = self.counts
-                count = counts[function] = counts.get(function, 0) + 1
-                if function.duty and (self.is_watching or function.duty == LOAD):
-                    self.open(function, where if type(where) is FrameType else _getframe(1))
-                elif not count % HOT and self.disarm and count_threads() <= self.idle_threads:
-                    self.hot.add(function)
-                    self.disarm(function)
+            if get_ident() != self.thread or function.duty == PROBE:
+                self.enter_aside(function, where if type(where) is FrameType else _getframe(1))
+                return
+            if self.tail:
+                self.close_at_tail(where if type(where) is FrameType else _getframe(1))
+            self.did.add(function)
+            function.tick = self.tick = self.tick + 1
+            count = self.counts[function] = self.counts.get(function, 0) + 1
+            if function.duty and (self.is_watching or function.duty == LOAD):
+                self.open(function, where if type(where) is FrameType else _getframe(1))
+            elif not count % HOT and self.disarm and count_threads() <= self.idle_threads:
+                self.hot.add(function)
+                self.disarm(function)
         except Exception:
             self.in_doubt = True
 
@@ -92,13 +99,19 @@ class Calls:
         if function.duty == INSPECT:
             self.inspect(function)
         if function.duty == WATCH:
-            scope = Scope(function)
-            self.did = scope.did
-            self.stack.append(scope)
-            scope.did.add(function)
-            scope.again = self.state.watch(function.targets, frame, scope.hits, False)
+            hits: list[tuple[Watch, bool]] = []
+            again, habits = self.state.watch(function.targets, frame, hits, False), function.habits
+            if hits or again or habits.is_getter:
+                scope = Scope(function, ident(frame), None, hits, again)
+                self.stack.append(scope)
+                # A wrapper gets the function's result, so then its tail counts.
+                self.tail = scope.tail = habits.tail if function.targets is habits.targets else 0
+                self.did = scope.did
+                scope.did.add(function)
+        elif function.duty == DEFINE:
+            self.may_define = True
         elif function.duty == LOAD:
-            self.begin(self.load(function, frame), function)
+            self.begin(self.load(function, frame), function, ident(frame))
 
     def inspect(self, function: Function) -> None:
         self.project.inspect(function)
@@ -114,7 +127,11 @@ class Calls:
         self.project.modules.add(str(space.get("__name__")))
         self.spaces.append(space)
 
-    def enter_in_thread(self, function: Function, frame: FrameType) -> None:
+    def enter_aside(self, function: Function, frame: FrameType) -> None:
+        """Hears of a look for a file, or of a call in another thread."""
+        if function.duty == PROBE:
+            self.probe(frame)
+            return
         self.note(function)
         if function.duty == LOAD:
             self.load(function, frame)
@@ -125,36 +142,104 @@ class Calls:
             # All that a thread does is shared, but it may store what the test worked out.
             hits: list[tuple[Watch, bool]] = []
             self.state.watch(function.targets, frame, hits, False)
-            self.credit(hits, set())
+            self.credit(hits, set(), None)
 
     def leave(self, code: CodeType, where: Any, value: Any) -> None:
         """Hears that a function returns, yields or raises."""
         try:
-            if get_ident() != self.thread:
+            scope = self.stack[-1]
+            function = scope.function
+            if self.thread_loads:
                 loads = self.thread_loads.get(get_ident())
                 if loads and loads[-1].code is code:
                     loads.pop()
-                return
-            scope = self.stack[-1]
-            function = scope.function
             if function is None or function.code is not code:
                 return
+            frame = where if type(where) is FrameType else _getframe(1)
+            if ident(frame) != scope.frame:
+                return
             self.close()
-            if scope.again:
-                self.state.watch(scope.again, where if type(where) is FrameType else _getframe(1), scope.hits, True)
+            if (scope.hits or scope.again) and not scope.is_spent:
+                self.account(scope, frame)
             if function.is_wrapped:
                 self.state.keep_result(function, value)
-            self.credit(scope.hits, scope.did)
             if scope.work and self.is_watching and not any(other.work and other.function for other in self.stack):
                 self.adopt_modules()
         except Exception:
             self.in_doubt = True
 
-    def credit(self, hits: list[tuple[Watch, bool]], did: set[Any]) -> None:
-        for watch, fed in hits:
+    def close_at_tail(self, callee: FrameType) -> None:
+        """Keeps what a function does with a cached value apart from the making of it."""
+        scope, caller = self.stack[-1], callee.f_back
+        if caller and ident(caller) == scope.frame and caller.f_lineno >= scope.tail:
+            scope.is_spent, scope.tail, self.tail = True, 0, 0
+            scope.did |= self.hot
+            self.account(scope, caller)
+
+    def account(self, scope: Scope, frame: FrameType) -> None:
+        if scope.again:
+            self.state.watch(scope.again, frame, scope.hits, True)
+        if scope.hits:
+            self.credit(scope.hits, scope.did, frame)
+
+    def credit(self, hits: list[tuple[Watch, bool]], did: set[Any], frame: FrameType | None) -> None:
+        fed, stored = [], set()
+        for watch, is_fed in hits:
             watch.did |= did
-            if fed:
-                watch.prefix = len(self.counts)
+            if is_fed:
+                fed.append(watch)
+        for watch in dict(hits) if frame else ():
+            stored |= self.state.search(watch)
+        if fed:
+            self.credit_inputs(fed, frame)
+        if fed and stored and frame:
+            self.credit_owner(fed, stored, frame)
+
+    def credit_owner(self, watches: list[Watch], stored: set[int], callee: FrameType) -> None:
+        """Adds the rest of a call that has handed over its own argument, and may go on to fill that in."""
+        frame, top, owner = callee.f_back, self.stack[-1], None
+        while frame and ident(callee) != top.frame and ident(frame.f_code) in self.functions:
+            code, variables = frame.f_code, frame.f_locals
+            if any(ident(variables.get(name)) in stored for name in code.co_varnames[: code.co_argcount]):
+                owner = frame
+            callee, frame = frame, frame.f_back
+        if owner and ident(owner) != top.frame:
+            function = self.functions[ident(owner.f_code)]
+            function.duty = WATCH if function.duty == NOTHING else function.duty
+            self.arm(function)
+            top = Scope(function, ident(owner), None, [], [])
+            self.stack.append(top)
+            self.did, self.tail = top.did, 0
+        if owner:
+            top.hits += [(watch, False) for watch in watches]
+
+    def credit_inputs(self, watches: list[Watch], frame: FrameType | None) -> None:
+        """Adds what may have worked out a call's arguments: all that the test has done, unless less is certain."""
+        for scope in reversed(self.stack) if frame else ():
+            if scope.function and scope.function.habits.is_getter:
+                scope.hits += [(watch, False) for watch in watches]
+                return
+        since = self.find_definition(frame) if self.may_define and frame else 0
+        did = {deed for deed in self.counts if type(deed) is tuple or deed.tick >= since} | self.hot if since else ()
+        for watch in watches:
+            watch.did.update(did)
+            watch.prefix = watch.prefix if since else len(self.counts)
+
+    def find_definition(self, frame: FrameType | None) -> int:
+        """Returns the tick at which a class statement began, if it leads to this call, or 0.
+
+        A metaclass that registers a class stores what its body made, and not all that the test has done.
+        """
+        while frame:
+            function = self.functions.get(ident(frame.f_code))
+            lines = self.project.read(function.file) if function else []
+            name = CLASS.match(lines[frame.f_lineno - 1]) if 0 < (frame.f_lineno or 0) <= len(lines) else None
+            if name:
+                inner = (one for one in frame.f_code.co_consts if type(one) is CodeType and one.co_name == name[1])
+                return max((self.functions[ident(body)].tick for body in inner), default=0)
+            frame = frame.f_back if function or frame.f_globals.get("__name__") != "_pytest.python" else None
+        self.may_define = False
+        return 0
 
     def note(self, deed: Any, is_shared: bool = False) -> None:
         if get_ident() == self.thread:
@@ -179,18 +264,19 @@ class Calls:
             self.did.add(deed)
             self.left.did.add(deed)
 
-    def begin(self, work: Work, function: Function | None = None) -> None:
-        self.warm()
-        self.take_threaded()
-        self.stack.append(Scope(function, work))
-        self.did = self.stack[-1].did
+    def begin(self, work: Work, function: Function | None = None, frame: int = 0) -> None:
+        if self.hot or self.threaded:
+            self.warm()
+            self.take_threaded()
+        self.stack.append(Scope(function, frame, work, (), ()))
+        self.did, self.tail = self.stack[-1].did, 0
 
     def close(self) -> None:
-        if self.stack[-1].work:
+        if self.stack[-1].work and (self.hot or self.threaded):
             self.warm()
             self.take_threaded()
         scope = self.stack.pop()
-        self.did = self.stack[-1].did
+        self.did, self.tail = self.stack[-1].did, self.stack[-1].tail
         if scope.work is None:
             scope.did |= self.hot
             self.did |= scope.did
@@ -208,9 +294,8 @@ class Calls:
     def adopt_modules(self) -> None:
         spaces, self.spaces = self.spaces, []
         heap = self.state.heap
-        heap.roots.update((ident(space), space) for space in spaces)
         for space in spaces:
-            heap.adopt([value for name, value in list(space.items()) if name not in OF_THE_IMPORT], space)
+            heap.add_root(space, [value for name, value in list(space.items()) if name not in OF_THE_IMPORT])
 
     def begin_test(self, work: Work) -> None:
         self.is_watching = True
@@ -226,6 +311,7 @@ class Calls:
             self.left.did |= self.state.settle(self.counts)
         except Exception:
             self.in_doubt = True
+        self.state.reset()
         if self.in_doubt:
             self.left.did |= work.did
             self.in_doubt = False

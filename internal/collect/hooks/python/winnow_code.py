@@ -15,23 +15,27 @@ from os.path import normcase, realpath
 from types import CodeType, FunctionType
 
 from winnow_objects import ident, is_a, namespace
-from winnow_writes import Target, find_targets, may_write
+from winnow_writes import Habits, Target, find_habits, may_write
 
 WINDOWS = os.name == "nt"
 INSTALLED = {"site-packages", "dist-packages", "__pycache__", "__pypackages__", ".git"}
 # What is to be done when a function starts, besides noting that it ran.
-NOTHING, INSPECT, WATCH, LOAD, PROBE = range(5)
+NOTHING, INSPECT, WATCH, LOAD, DEFINE, PROBE = range(6)
+NO_HABITS = Habits()
 
 
 class Function:
     """A code object. Those compare by value, so they are looked up by `ident`."""
 
-    __slots__ = ("code", "duty", "file", "is_wrapped", "targets")
+    __slots__ = ("code", "duty", "file", "habits", "is_wrapped", "targets", "tick")
 
     def __init__(self, code: CodeType, file: str, duty: int) -> None:
         self.code, self.file, self.duty = code, file, duty
         self.targets: tuple[Target, ...] = ()
+        self.habits = NO_HABITS
         self.is_wrapped = False
+        # When it last started or resumed.
+        self.tick = 0
 
     def has_place(self) -> bool:
         """The top level of a file or of a class has none."""
@@ -88,7 +92,7 @@ class Project:
         new, todo = [], [code]
         for inner in todo:
             if ident(inner) not in self.functions:
-                duty = INSPECT if inner.co_flags & CO_OPTIMIZED else LOAD if inner.co_name == "<module>" else NOTHING
+                duty = INSPECT if inner.co_flags & CO_OPTIMIZED else LOAD if inner.co_name == "<module>" else DEFINE
                 new.append(self.functions.setdefault(ident(inner), Function(inner, file, duty)))
                 todo += [value for value in inner.co_consts if type(value) is CodeType]
         return new
@@ -107,7 +111,8 @@ class Project:
 
     def inspect(self, function: Function) -> None:
         if function.file and may_write(function.code):
-            function.targets += find_targets(function.code, self.read(function.file))
+            function.habits = find_habits(function.code, self.read(function.file))
+            function.targets += function.habits.targets
         function.duty = WATCH if function.targets else NOTHING
 
     def read(self, path: str) -> list[str]:

@@ -11,6 +11,7 @@ from typing import Any
 
 from winnow_calls import Calls
 from winnow_code import LOAD, WATCH, Function
+from winnow_objects import ident
 
 
 class Monitor:
@@ -82,10 +83,10 @@ class Profiler:
             if self.hook is not trace:
                 return None
             if event == "call":
-                depth = len(stack)
-                enter(frame.f_code, frame)
-                if len(stack) == depth:
+                code = frame.f_code
+                if ident(code) not in calls.functions:
                     return None
+                enter(code, frame)
                 frame.f_trace_lines = False
             elif event == "return":
                 leave(frame.f_code, frame, value)

@@ -30,6 +30,8 @@ class Files:
         # The test that last wrote each file, wherever that is, and those whose files another one read.
         self.writers: dict[str, Work] = {}
         self.suppliers: set[Work] = set()
+        # Where absolute paths lead that are not the project's.
+        self.outside: dict[str, str] = {}
         calls.probe = self.probe
         # A look at a file's status has no audit event, so the functions that ask for it are heard.
         lookers = [getattr(os.path, name) for name in ("exists", "lexists", "isfile", "isdir", "getsize", "getmtime")]
@@ -37,7 +39,12 @@ class Files:
             calls.arm(calls.functions.setdefault(ident(code), Function(code, "", PROBE)))
 
     def probe(self, frame: FrameType) -> None:
-        self.read(frame.f_locals.get(frame.f_code.co_varnames[0]), frame.f_back)
+        caller = frame.f_back
+        while caller and str(caller.f_globals.get("__name__")).startswith("pathlib"):
+            caller = caller.f_back
+        # pytest looks at files all the time.
+        if not (caller and str(caller.f_globals.get("__name__")).startswith("_pytest")):
+            self.read(frame.f_locals.get(frame.f_code.co_varnames[0]), caller)
 
     def on_open(self, path: Any, _mode: Any, flags: int) -> None:
         if not flags & (O_WRONLY | O_TRUNC):
@@ -68,11 +75,19 @@ class Files:
                 self.writers[real] = self.test
 
     def read(self, path: Any, frame: FrameType | None, field: str = "read") -> None:
-        if not is_a(path, (str, bytes, PurePath)):
+        if type(path) is not str:
+            if not is_a(path, (str, bytes, PurePath)):
+                return
+            path = fsdecode(path)
+        project = self.project
+        if path in self.outside and self.outside[path] not in self.writers:
             return
-        project, path = self.project, fsdecode(path)
+        if not self.test and self.judge(frame) is None:
+            return
         real = project.resolve(path)
         writer, inside = self.writers.get(real, self.test), project.inside(real)
+        if not inside and path.startswith(sep):
+            self.outside[path] = real
         is_shared = self.judge(frame) if inside or writer is not self.test else None
         if is_shared is None:
             return
@@ -101,6 +116,9 @@ class Files:
                 if not by_library and code.co_name != "get_data":
                     return None
             elif package in RUNNERS:
+                # A test may use pytest's helpers, or run pytest.
+                if not self.test:
+                    return by_library or None
                 by_runner = True
             elif code.co_filename.startswith(STANDARD) and "-packages" not in code.co_filename:
                 may_keep |= package not in UNCACHED and not module.startswith("importlib.resources")

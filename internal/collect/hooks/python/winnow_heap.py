@@ -7,12 +7,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import partial
+from gc import get_referents
+from itertools import compress
+from operator import not_
 from types import BuiltinFunctionType, CodeType, FrameType, FunctionType, GeneratorType, MethodType, ModuleType
 from typing import Any, Callable
 from weakref import ref
 
 from winnow_code import Function, Project
-from winnow_objects import MISSING, children, class_module, class_name, ident, inherited, is_a, namespace
+from winnow_objects import MISSING, children, class_module, class_name, ident, inherited, is_a, namespace, weak_offset
 
 ATOMS = {ident(kind) for kind in (str, bytes, int, float, bool, type(None), CodeType, FrameType, BuiltinFunctionType)}
 SEQUENCES = {ident(kind) for kind in (dict, list, tuple)}
@@ -45,30 +48,32 @@ class Heap:
             elif link is not None and depth < 50:
                 holder = self.find(link, depth + 1)
                 held = children(holder) if holder is not MISSING else []
-                keys = list(map(ident, held))
-                if key in keys:
-                    return held[keys.index(key)]
+                # What was put in a container's container has the outer one as its holder.
+                for _ in range(2):
+                    keys = list(map(ident, held))
+                    if key in keys:
+                        return held[keys.index(key)]
+                    held = get_referents(*held)
+        self.known.pop(key, None)
         return MISSING
 
     def has(self, value: Any) -> bool:
         key = ident(value)
-        if key in self.known or key in self.met or key in self.roots:
-            return self.find(key) is value
-        return False
+        if type(value) is ModuleType:
+            self.met[key] = ref(value)
+        return (key in self.known or key in self.met) and self.find(key) is value
 
     def meet(self, value: Any, holder: Any) -> None:
-        try:
-            self.met[ident(value)] = ref(value)
-        except TypeError:
-            self.met[ident(value)] = ident(holder)
+        self.met[ident(value)] = ref(value) if weak_offset(type(value)) else ident(holder)
 
-    def add_root(self, root: Any) -> set[int]:
+    def add_root(self, root: Any, values: list[Any] | None = None) -> None:
         self.roots[ident(root)] = root
-        return self.adopt(children(root), root)
+        self.known[ident(root)] = None
+        self.adopt(children(root) if values is None else values, root)
 
     def adopt(self, values: Iterable[Any], holder: Any) -> set[int]:
-        """Takes in all that a lasting object now leads to, and returns the keys of what was looked at."""
-        known, seen = self.known, {ident(holder)}
+        """Takes in all that a lasting object now leads to, and returns the keys of what is new."""
+        known, seen, new = self.known, {ident(holder)}, set()
         if ident(holder) in self.met:
             self.keep(ident(holder))
         todo = [(values, ident(holder))]
@@ -84,13 +89,16 @@ class Heap:
                 if type(link) is ref and link() is value:
                     continue
                 seen.add(key)
-                try:
-                    known[key] = holder_key if kind in SEQUENCES else ref(value)
-                except TypeError:
-                    known[key] = holder_key
-                todo.append((children(value) if kind in SEQUENCES else self.enter(value, seen), key))
-        seen.discard(ident(holder))
-        return seen
+                if type(link) is not int:
+                    new.add(key)
+                known[key] = ref(value) if weak_offset(type(value)) else holder_key
+                todo.append((children(value) if kind in SEQUENCES else self.enter(value), key))
+        return new
+
+    def unknown(self, values: list[Any], is_nested: bool) -> list[Any]:
+        """Picks from many values, or from their elements, those that are not known yet."""
+        values = get_referents(*values) if is_nested else values
+        return list(compress(values, map(not_, map(self.known.__contains__, map(ident, values)))))
 
     def keep(self, key: Any) -> None:
         """Remembers the way to an object that was only met, for those that are found through it."""
@@ -98,7 +106,7 @@ class Heap:
             self.known[key] = self.met[key]
             key = self.met[key]
 
-    def enter(self, value: Any, seen: set[int]) -> list[Any]:
+    def enter(self, value: Any) -> list[Any]:
         """Returns what an object holds for the project."""
         kind = type(value)
         if kind is FunctionType:
@@ -107,7 +115,6 @@ class Heap:
                 self.note_wrapper(held, str(value.__globals__.get("__name__")), value.__code__.co_name, False)
             elif value.__closure__:
                 self.closures.setdefault(code, []).append(ref(value))
-                seen.add(code)
             return held
         if issubclass(kind, type):
             return children(value) if class_module(value) in self.project.modules else []

@@ -32,12 +32,12 @@ class Case:
     def __init__(self, item: Any) -> None:
         self.item, self.work = item, Work()
         self.fixtures: set[Any] = set()
-        # The steps that ran in this process, and those that were reported as passed.
+        # Each try that ran in this process, and each step that was reported as passed.
         self.steps: list[str] = []
         self.is_sound = True
 
     def has_passed(self) -> bool:
-        return self.is_sound and self.steps == ["setup", "call", "teardown", "passed"]
+        return self.is_sound and sorted(self.steps) == ["call", "setup", "teardown", "try"]
 
 
 class Guard:
@@ -186,33 +186,26 @@ class Learner:
                 self.guard.problem = f"recording was cut off in {item.nodeid}; {self.events.ADVICE}"
         case.is_sound &= not self.guard.problem
 
-    def step(self, name: str) -> None:
-        if self.case:
-            self.case.steps.append(name)
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_setup(self) -> None:
-        self.step("setup")
-
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_runtest_call(self) -> None:
-        self.step("call")
-
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_teardown(self, item: Any) -> None:
-        self.step("teardown")
-        with self.guard:
-            if self.case and self.fixtures and getattr(item, "_request", None):
+        if not self.case:
+            return
+        # This counts the tries that plugins do not report, and is not reached in pytest-forked's parent.
+        self.case.steps.append("try")
+        if self.fixtures and getattr(item, "_request", None):
+            with self.guard:
                 self.case.fixtures.update(item._request._fixture_defs.values())
                 # A fixture may build on the one that it overrides.
                 self.case.fixtures.update(*item._request._arg2fixturedefs.values())
 
     def pytest_runtest_logreport(self, report: Any) -> None:
-        if report.when == "teardown":
+        if self.waiting and report.when == "teardown":
             self.waiting.discard(report.nodeid)
-            self.step("passed")
-        if self.case and (report.outcome != "passed" or hasattr(report, "wasxfail")):
-            self.case.is_sound = False
+        if self.case:
+            if report.outcome != "passed" or hasattr(report, "wasxfail"):
+                self.case.is_sound = False
+            elif not hasattr(report, "context"):  # a subtest
+                self.case.steps.append(report.when)
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> Generator[None, Any, None]:

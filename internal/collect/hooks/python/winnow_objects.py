@@ -19,12 +19,14 @@ ident: Callable[[Any], int] = object.__hash__
 MISSING: Any = object()
 CONTAINERS = (dict, list, set, deque)
 # A larger container is taken to have changed, as comparing would take too long.
-MAX_ITEMS = 2000
+MAX_ITEMS = 100
 
 class_vars = type.__dict__["__dict__"].__get__
 class_order = type.__dict__["__mro__"].__get__
 class_name = type.__dict__["__name__"].__get__
+weak_offset = type.__dict__["__weakrefoffset__"].__get__
 ENVIRON = os.environ
+CURRENT_TEST = ENVIRON.encodekey("PYTEST_CURRENT_TEST")
 # Keeps no class alive.
 getters: dict[int, tuple[Any, Any]] = {}
 
@@ -109,12 +111,13 @@ def contents(value: Any, what: str) -> list[Any] | None:
         found = items(value)
         if what == ITEMS or found is None:
             return found
-        inner = list(dict.values(value)) if is_a(value, dict) else found
-        return get_referents(*inner) if all(issubclass(kind, CONTAINERS) for kind in map(type, inner)) else None
-    if type(value) is dict:  # a module's globals
-        return [value.get(what, MISSING)]
+        inner = found[len(found) // 2 :] if container(value)[1] is dict else found
+        kinds = dict(zip(map(ident, map(type, inner)), map(type, inner))).values()
+        return get_referents(*inner) if all(issubclass(kind, CONTAINERS) for kind in kinds) else None
     if value is sys and what in ("stdin", "stdout", "stderr"):  # pytest sets them for each test
         return []
+    if type(value) is dict or type(value) is ModuleType:  # globals
+        return [(value if type(value) is dict else vars(value)).get(what, MISSING)]
     found_one, holder = attribute(value, what)
     is_plain = type(inherited(type(value), "__setattr__")[0]) is not FunctionType
     return [found_one] if is_plain and not is_computed(found_one, holder, value) else None
@@ -123,18 +126,33 @@ def contents(value: Any, what: str) -> list[Any] | None:
 def items(value: Any) -> list[Any] | None:
     if type(value) is ContextVar:
         return [value.get(MISSING)]
+    value, kind = container(value)
+    if kind is None or kind.__len__(value) > MAX_ITEMS:
+        return None
+    return [*dict.keys(value), *dict.values(value)] if kind is dict else list(kind.__iter__(value))
+
+
+def container(value: Any) -> tuple[Any, Any]:
+    """Returns the built-in container that an object is or stands for, and its kind, which is None if there is none."""
     if not is_a(value, CONTAINERS) and class_module(type(value)) in ("weakref", "_weakrefset", "collections"):
         value = attribute(value, "data")[0]
     for kind in CONTAINERS:
-        if is_a(value, kind) and kind.__len__(value) <= MAX_ITEMS:
-            return [*dict.keys(value), *dict.values(value)] if kind is dict else list(kind.__iter__(value))
-    return None
+        if issubclass(type(value), kind):
+            return value, kind
+    return value, None
+
+
+def size_of(value: Any, what: str) -> int:
+    value, kind = container(value) if what in (ITEMS, NESTED) else (None, None)
+    return int(kind.__len__(value)) if kind else 0
 
 
 def marks(value: Any, what: str) -> list[int] | None:
     """Returns numbers that change with the contents, and keep nothing alive."""
     if value is ENVIRON:
         # Its strings are made anew when they are put back.
-        return [hash(pair) for pair in sorted(vars(value)["_data"].items()) if "PYTEST_CURRENT" not in repr(pair[0])]
+        data = dict(vars(value)["_data"])
+        data.pop(CURRENT_TEST, None)
+        return sorted(map(hash, data.items()))
     found = contents(value, what)
     return None if found is None else list(map(ident, found))

@@ -61,7 +61,12 @@ class Target(NamedTuple):
     fed: bool
 
 
-UNREADABLE = (Target(Way(UNKNOWN), (), True),)
+class Habits(NamedTuple):
+    targets: tuple[Target, ...] = ()
+    # It takes nothing but `self`, and returns the attribute or global that it sets.
+    is_getter: bool = False
+    # The line of a last `return` that calls something and stores nothing, or 0.
+    tail: int = 0
 
 
 def may_write(code: CodeType) -> bool:
@@ -81,12 +86,12 @@ def parse(lines: Iterable[str]) -> Any:
     return compile(ESCAPE.sub("_", "\n".join(lines)), "", "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
 
 
-def find_body(code: CodeType, lines: list[str]) -> list[Any]:
-    """Parses the function alone where it can, since its file takes far longer."""
+def find_body(code: CodeType, lines: list[str]) -> tuple[list[Any], int]:
+    """Returns a function's statements, and what to add to their lines. Its whole file would take far longer."""
     first = code.co_firstlineno
     if code.co_name.startswith("<"):
         found = [n for n in ast.walk(parse(lines)) if isinstance(n, NAMELESS) and n.lineno <= first <= n.end_lineno]  # type: ignore[operator]
-        return [node.body if isinstance(node, ast.Lambda) else node for node in found]
+        return [node.body if isinstance(node, ast.Lambda) else node for node in found], 0
     start = next(at for at in range(first - 1, len(lines)) if DEFINITION.match(lines[at]))
     indent = len(lines[start]) - len(lines[start].lstrip())
     end = start + 1
@@ -97,7 +102,7 @@ def find_body(code: CodeType, lines: list[str]) -> list[Any]:
     except SyntaxError:  # a string or a bracket has lines further left
         nodes = (n for n in ast.walk(parse(lines)) if isinstance(n, (ast.FunctionDef, ast.AsyncFunctionDef)))
         node = next(n for n in nodes if n.lineno == start + 1)
-    return list(node.body)
+    return node.body, start + 1 - node.lineno
 
 
 def walk(roots: Iterable[Any], closed: set[Any]) -> Iterator[Any]:
@@ -128,6 +133,8 @@ class Reader:
         self.sources: dict[str, list[Any]] = {}
         # The object, what is written, the method, the values and the keys.
         self.stores: list[tuple[Any, str, str, Sequence[Any], Sequence[Any]]] = []
+        # Where the statements before the last one end.
+        self.last_line = body[-2].end_lineno if len(body) > 1 else body[-1].lineno
         self.nodes = list(walk(body, OWN_SCOPE))
         calls = []
         for node in self.nodes:
@@ -135,8 +142,10 @@ class Reader:
             if kind is ast.Call:
                 calls.append(node)
             elif kind is ast.Assign:
+                # In `rows = cache[key] = []`, a new object has only the other target to be known by.
+                is_new = len(node.targets) > 1 and not self.ways(node.value)
                 for target in node.targets:
-                    self.bind(target, node.value, [node.value, *(t for t in node.targets if t is not target)])
+                    self.bind(target, node.value, [t for t in node.targets if t is not target] if is_new else [node.value])
             elif kind in (ast.AnnAssign, ast.NamedExpr) and node.value:
                 self.bind(node.target, node.value, [node.value])
             elif kind is ast.AugAssign:
@@ -144,6 +153,8 @@ class Reader:
                 if type(node.op) in (ast.Add, ast.BitOr) and type(node.value) is not ast.Constant:
                     self.store(node.target, ITEMS, "+=", [node.value])
             elif kind in (ast.For, ast.AsyncFor, ast.comprehension):
+                if kind is ast.comprehension:
+                    self.own.update(one.id for one in walk([node.target], OWN_SCOPE) if type(one) is ast.Name)
                 self.bind(node.target, node.iter, [ast.Subscript(node.iter, node.iter, ast.Load())])
             elif kind is ast.withitem and node.optional_vars:
                 self.bind(node.optional_vars, node.context_expr, [None])
@@ -178,6 +189,9 @@ class Reader:
             self.sources.setdefault(holder.id, []).extend(values)
 
     def call(self, node: ast.Call) -> None:
+        receiver = getattr(node.func, "value", None)
+        if type(receiver) is ast.Name and receiver.id not in self.given and node.lineno <= self.last_line:
+            self.sources.setdefault(receiver.id, []).extend([*node.args, *node.keywords])
         callees = self.aliases.get(node.func.id, [node.func]) if type(node.func) is ast.Name else [node.func]
         for callee in callees:
             name, holder = getattr(callee, "attr", None) or getattr(callee, "id", ""), getattr(callee, "value", None)
@@ -266,23 +280,42 @@ class Reader:
             values = [value for name in new for value in self.sources.get(name, ())]
         return names & self.given
 
-    def makes_new_object(self) -> bool:
-        """Tells a constructor from one that may run again on a singleton, and looks if it has."""
-        if self.code.co_name != "__init__" or not self.code.co_argcount:
-            return False
+    def new_objects(self) -> set[tuple[Any, ...]]:
+        """Returns the ways to what a constructor makes: its object, and the new containers in that."""
+        if self.code.co_name != "__init__" or not self.code.co_argcount or "__dict__" in self.code.co_names:
+            return set()
+        me = self.code.co_varnames[0]
         tests = [node.test for node in self.nodes if type(node) in (ast.If, ast.IfExp)]
         tests += [node.body for node in self.nodes if type(node) is ast.Try]
-        return "__dict__" not in self.code.co_names and not any(
-            type(node) is ast.Name and node.id == self.code.co_varnames[0] for node in walk(tests, OWN_SCOPE)
+        # That of a singleton runs many times, and looks whether it has done so.
+        if any(type(node) is ast.Name and node.id == me for node in walk(tests, OWN_SCOPE)):
+            return set()
+        own = [(what, values) for holder, what, _, values, _ in self.stores if getattr(holder, "id", "") == me]
+        new = {what for what, _ in own} - {what for what, values in own if any(map(self.ways, values))}
+        return {(EARLY, me, ()), *((EARLY, me, (what,)) for what in new)}
+
+    def habits(self, last: Any, offset: int) -> Habits:
+        targets = self.targets()
+        if not targets:
+            return Habits()
+        result = last.value if type(last) is ast.Return else None
+        name = self.mangled(getattr(result, "attr", None) or getattr(result, "id", ""))
+        takes_nothing = len(self.given) <= (type(result) is ast.Attribute)
+        has_tail = type(result) is ast.Call and last.lineno > self.last_line and not Reader(self.code, [last]).stores
+        return Habits(
+            targets,
+            is_getter=takes_nothing and any(store[1] == name for store in self.stores),
+            tail=last.lineno + offset if has_tail else 0,
         )
 
     def targets(self) -> tuple[Target, ...]:
-        new = Way(EARLY, self.code.co_varnames[0]) if self.makes_new_object() else None
+        new = self.new_objects()
         # What a coroutine waits for may run in another task.
         waits = bool(self.code.co_flags & (CO_COROUTINE | CO_ASYNC_GENERATOR))
         found: dict[Way, set[Write]] = {}
         for holder, what, method, values, keys in self.stores:
-            ways = [way for way in self.ways(holder) if way != new and (method != "+=" or way.root in (GLOBAL, EARLY))]
+            ways = [way for way in self.ways(holder) if way[:3] not in new]
+            ways = [way for way in ways if method != "+=" or way.root in (GLOBAL, EARLY)]
             if not ways:
                 continue
             # A constant is a flag, which stands for what the caller has done.
@@ -299,9 +332,9 @@ class Reader:
         return tuple(Target(way, tuple(all_), any(write.fed for write in all_)) for way, all_ in found.items())
 
 
-def find_targets(code: CodeType, lines: list[str]) -> tuple[Target, ...]:
+def find_habits(code: CodeType, lines: list[str]) -> Habits:
     try:
-        body = find_body(code, lines)
-        return Reader(code, body).targets() if body else UNREADABLE
+        body, offset = find_body(code, lines)
+        return Reader(code, body).habits(body[-1], offset)
     except Exception:
-        return UNREADABLE
+        return Habits((Target(Way(UNKNOWN), (), True),))
