@@ -20,7 +20,7 @@ func (p page) learned(l *op.Learning) {
 		p.line("The graph decides for the %d that failed, were skipped or ran in part.", l.Refused)
 	}
 	if l.Exported != "" {
-		p.line("Wrote the footprints of %s to %s.", op.Plural(l.Known, "test"), l.Exported)
+		p.line("Wrote the footprints of %d of %s to %s.", l.Known, op.Plural(l.Total, "test"), l.Exported)
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
-//go:embed hooks/python/*.py hooks/node/*.cjs hooks/node/learn/*.cjs
+//go:embed hooks/python/winnow_pytest.py hooks/python/winnow_recorder.py hooks/node/*.cjs
 var sources embed.FS
 
 // The folders in which hooks write their runs and find their plans. Each

@@ -1,7 +1,9 @@
 package collect
 
 import (
+	"embed"
 	"errors"
+	"io/fs"
 	"os"
 	"strings"
 
@@ -10,6 +12,11 @@ import (
 
 	"winnow/internal/footprint"
 )
+
+// recorders holds the hooks that only learning needs.
+//
+//go:embed hooks/python/*.py hooks/node/learn/*.cjs
+var recorders embed.FS
 
 const (
 	// learnFile is there while footprints are wanted. It holds the path of the work tree.
@@ -20,7 +27,15 @@ const (
 
 // askForTraces makes the hooks record what each test does.
 func (h *hooks) askForTraces(root string) error {
-	return errors.Join(os.Mkdir(h.path(tracesDir), 0o700), os.WriteFile(h.path(learnFile), []byte(root), 0o600))
+	err := fs.WalkDir(recorders, "hooks", func(name string, entry fs.DirEntry, _ error) error {
+		target := h.path(strings.TrimPrefix(name, "hooks"))
+		if entry.IsDir() {
+			return os.MkdirAll(target, 0o700)
+		}
+		content, _ := recorders.ReadFile(name)
+		return os.WriteFile(target, content, 0o600)
+	})
+	return errors.Join(err, os.Mkdir(h.path(tracesDir), 0o700), os.WriteFile(h.path(learnFile), []byte(root), 0o600))
 }
 
 // takeTraces returns the traces that are whole, and asks for no more.

@@ -45,6 +45,10 @@ type Suite struct {
 	// System is the operating system, and Settings a hash of the [[project]] that applied.
 	System   string
 	Settings uint64
+	// Variables is a hash of the declared ones, or 0 if none has a value.
+	Variables uint64
+	// Flags holds those of the runner that may have steered the tests, each on a line.
+	Flags string
 }
 
 // A WorkID is a position in Set.Works.
@@ -105,9 +109,9 @@ type Mark string
 // Ran marks a call of a file's symbol.
 func Ran(file, symbol string) Mark { return Mark("f" + file + "\x00" + symbol) }
 
-// Symbol returns the arguments of a Ran mark.
+// Symbol returns the file of a mark and, for Ran, the symbol.
 func (m Mark) Symbol() (file, symbol string) {
-	file, symbol, _ = strings.Cut(strings.TrimPrefix(string(m), "f"), "\x00")
+	file, symbol, _ = strings.Cut(string(m[min(1, len(m)):]), "\x00")
 	return file, symbol
 }
 
@@ -138,11 +142,12 @@ func (s *Set) Has(mark Mark) bool {
 	return ok
 }
 
-// Scripts yields the files that have a Runs mark.
-func (s *Set) Scripts() iter.Seq[string] {
-	return func(yield func(string) bool) {
-		at, _ := slices.BinarySearch(s.Marks, Runs(""))
-		for ; at < len(s.Marks) && s.Marks[at][:1] == Runs("") && yield(string(s.Marks[at][1:])); at++ {
+// Starting yields the marks that start with another, such as Runs("") or Read("dir/").
+func (s *Set) Starting(prefix Mark) iter.Seq[Mark] {
+	return func(yield func(Mark) bool) {
+		at, _ := slices.BinarySearch(s.Marks, prefix)
+		for at < len(s.Marks) && strings.HasPrefix(string(s.Marks[at]), string(prefix)) && yield(s.Marks[at]) {
+			at++
 		}
 	}
 }

@@ -46,7 +46,7 @@ func TestACopyKeepsOnlyWhatItsTestsNeed(t *testing.T) {
 	set := b.Finish()
 	testtools.Equal(t, "who ran f", doers(set, Ran("a.py", "f")), []string{"two"})
 	testtools.Equal(t, "the other's file", set.Has(Read("é one")), false)
-	testtools.Equal(t, "scripts", slices.Collect(set.Scripts()), []string{"cli.py"})
+	testtools.Equal(t, "scripts", slices.Collect(set.Starting(Runs(""))), []Mark{Runs("cli.py")})
 	shared := set.Groups[set.Tests[0].Groups[0]].Shared
 	testtools.Equal(t, "shared work", shared, slices.Collect(set.Having(Ran("a.py", "g"))))
 	testtools.Equal(t, "its file", set.Works[shared[0]].Loading, "a.py")

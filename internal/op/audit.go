@@ -24,7 +24,8 @@ func (p *project) foresee(ctx context.Context, s *sighting, settings *config.Con
 }
 
 func (p *project) chooseFor(ctx context.Context, w *triage.Workspace, settings *config.Config) *selection.Selection {
-	if !w.OnDisk || w.Base == nil {
+	// Without its rules, the selection would be another.
+	if !w.OnDisk || w.Base == nil || settings.KeepRuns == keepAll {
 		return nil
 	}
 	store, err := history.Open(ctx, p.storage, history.Options{Wait: briefWait})

@@ -97,6 +97,8 @@ type project struct {
 	noRepo error
 	// agentRules is nil until AGENTS.md is read.
 	agentRules *[]config.Rule
+	// runnerArgs is what the user gives the runner, or the whole command.
+	runnerArgs []string
 }
 
 func (e *Env) locate(ctx context.Context) (*project, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/zeebo/xxh3"
@@ -50,14 +51,18 @@ func (p *project) readFootprints(ctx context.Context, past *history.Reader, sett
 		f.set = nil
 		f.invalidate("they were recorded by a winnow that names functions otherwise" + learnAgain)
 	default:
-		for _, suite := range f.set.Suites {
-			why := p.whatDiffers(ctx, suite, settings)
-			if f.void = append(f.void, why != ""); why != "" {
-				f.invalidate(why + learnAgain)
-			}
-		}
+		p.checkConditions(ctx, f, settings)
 	}
 	return f, nil
+}
+
+func (p *project) checkConditions(ctx context.Context, f *footprints, settings *config.Config) {
+	for _, suite := range f.set.Suites {
+		why := p.whatDiffers(ctx, suite, settings)
+		if f.void = append(f.void, why != ""); why != "" {
+			f.invalidate(why + learnAgain)
+		}
+	}
 }
 
 func (f *footprints) invalidate(why string) {
@@ -75,6 +80,20 @@ func (p *project) conditions(suite footprint.Suite, settings *config.Config) foo
 		}
 	}
 	suite.System, suite.Settings = runtime.GOOS, xxh3.HashString(fmt.Sprintf("%q", applying))
+	var variables []string
+	for _, name := range settings.Variables {
+		if value := p.Getenv(name); value != "" {
+			variables = append(variables, name+"="+value)
+		}
+	}
+	if suite.Variables = 0; variables != nil {
+		suite.Variables = xxh3.HashString(fmt.Sprintf("%q", slices.Sorted(slices.Values(variables))))
+	}
+	flags := runner.Steering(p.runnerArgs)
+	if suite.Runner == "go" {
+		flags = append(flags, slices.DeleteFunc(strings.Fields(p.Getenv("GOFLAGS")), func(flag string) bool { return !runner.Shortens(flag) })...)
+	}
+	suite.Flags = strings.Join(flags, "\n")
 	return suite
 }
 
@@ -90,10 +109,22 @@ func (p *project) interpreter(ctx context.Context, suite footprint.Suite, settin
 // whatDiffers says how a suite would run otherwise than when it was recorded, or returns "".
 func (p *project) whatDiffers(ctx context.Context, suite footprint.Suite, settings *config.Config) string {
 	subject := "the " + suite.Runner + " tests were recorded"
-	if now := p.conditions(suite, settings); now.System != suite.System {
+	now := p.conditions(suite, settings)
+	switch {
+	case now.System != suite.System:
 		return fmt.Sprintf("%s on %s, and this is %s", subject, suite.System, now.System)
-	} else if now.Settings != suite.Settings {
+	case now.Settings != suite.Settings:
 		return subject + " with another [[project]] in " + config.FileName
+	case now.Variables != suite.Variables:
+		return subject + " with other values of the variables that " + config.FileName + " declares"
+	}
+	// Most flags of a recorded command say how to start the runner, so their absence now means nothing.
+	had, has := strings.Split(suite.Flags, "\n"), strings.Split(now.Flags, "\n")
+	if at := slices.IndexFunc(has, func(flag string) bool { return flag != "" && !slices.Contains(had, flag) }); at >= 0 {
+		return subject + " without " + has[at]
+	}
+	if at := slices.IndexFunc(had, runner.Shortens); at >= 0 && !slices.Contains(has, had[at]) {
+		return subject + " with " + had[at]
 	}
 	if now := p.interpreter(ctx, suite, settings).Version; now != "" && suite.Interpreter != "" && toolchain.Series(now) != toolchain.Series(suite.Interpreter) {
 		return fmt.Sprintf("%s with %s, and would run with %s", subject, suite.Interpreter, now)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/config"
 	"winnow/internal/footprint"
 	"winnow/internal/history"
 	"winnow/internal/index"
@@ -165,6 +166,9 @@ func (p *project) importFootprints(ctx context.Context, files []string) (*Learni
 		return nil, err
 	}
 	p.stores = append(p.stores, store)
+	if err := p.checkImport(ctx, store, settings, ix, set); err != nil {
+		return nil, err
+	}
 	set, err = p.updateFootprints(ctx, store, settings, func(old *footprints) *footprint.Set {
 		if old != nil && len(old.invalid) == 0 && old.set.Tree.Fingerprint() == set.Tree.Fingerprint() {
 			return learn.Join(old.set, set)
@@ -174,15 +178,32 @@ func (p *project) importFootprints(ctx context.Context, files []string) (*Learni
 	if err != nil {
 		return nil, fmt.Errorf("nothing was imported: %w", err)
 	}
-	if f, _ := p.readFootprints(ctx, &store.Reader, settings); f != nil && f.set != nil {
-		f.learned(ctx, p.present(ix), "", selection.Options{Scope: p.scope}).Stale()
-		for _, why := range f.invalid {
-			p.Warn("the footprints do not all apply here: " + why)
-		}
-	}
 	result := p.describeFootprints(set, ix)
 	result.Imported = files
 	return result, nil
+}
+
+// checkImport warns if a set does not apply here, and refuses it if the stored one does.
+func (p *project) checkImport(ctx context.Context, store *history.Store, settings *config.Config, ix *index.Index, set *footprint.Set) error {
+	applies := func(f *footprints) bool {
+		learned := f.learned(ctx, p.present(ix), "", selection.Options{Scope: p.scope})
+		for at := 0; learned != nil && at < len(f.set.Tests); at++ {
+			if !learned.IsStale(at) {
+				return true
+			}
+		}
+		return false
+	}
+	given := &footprints{set: set}
+	if p.checkConditions(ctx, given, settings); !applies(given) && len(given.invalid) > 0 {
+		if old, _ := p.readFootprints(ctx, &store.Reader, settings); applies(old) {
+			return invalid("nothing was imported, since the stored footprints apply here and these do not: %s", given.invalid[0])
+		}
+	}
+	for _, why := range given.invalid {
+		p.Warn("the footprints do not all apply here: " + why)
+	}
+	return nil
 }
 
 func readFootprintFiles(files []string) (all *footprint.Set, err error) {

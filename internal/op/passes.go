@@ -44,10 +44,6 @@ func (b *passBook) keyOf(ctx context.Context, p *project, ix *index.Index, setti
 	if b.key != nil {
 		return b.key
 	}
-	variables := make([]string, len(settings.Variables))
-	for i, name := range settings.Variables {
-		variables[i] = name + "=" + p.Getenv(name)
-	}
 	keys := map[footprint.Suite]uint64{}
 	b.key = func(test *selection.Test) uint64 {
 		id, _ := ix.FindFile(test.File)
@@ -55,7 +51,7 @@ func (b *passBook) keyOf(ctx context.Context, p *project, ix *index.Index, setti
 		if _, ok := keys[suite]; !ok {
 			interpreter := p.interpreter(ctx, suite, settings)
 			if keys[suite] = learn.NoKey; interpreter.Version != "" {
-				keys[suite] = xxh3.HashString(fmt.Sprintf("%q %q %q %q %v", b.args, variables, interpreter, runtime.GOARCH, p.conditions(suite, settings)))
+				keys[suite] = xxh3.HashString(fmt.Sprintf("%q %q %q %v", b.args, interpreter, runtime.GOARCH, p.conditions(suite, settings)))
 			}
 		}
 		return keys[suite]
@@ -72,6 +68,8 @@ func (c *choice) leaveOutPassed(ctx context.Context, book *passBook, deselect bo
 	} else if err != nil {
 		return err
 	}
+	// A footprint that the change from the base outdates may be selected for that alone.
+	opts := c.past.options(ctx, c.now(), c.options.WithoutAlways())
 	all, err := store.Passes(ctx)
 	for _, stored := range all {
 		from, _ := store.Tree(ctx, stored.Tree)
@@ -79,7 +77,7 @@ func (c *choice) leaveOutPassed(ctx context.Context, book *passBook, deselect bo
 			continue
 		}
 		// A commit that is gone only takes its passes with it.
-		since, err := c.now().Since(ctx, from, c.options.WithoutAlways())
+		since, err := c.now().Since(ctx, from, opts)
 		if err != nil {
 			continue
 		}

@@ -44,7 +44,7 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !args.Affected {
+	if p.runnerArgs = args.Command; !args.Affected {
 		return p.testAll(ctx, args)
 	}
 	var commands []runner.Command

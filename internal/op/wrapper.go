@@ -96,6 +96,7 @@ func wrap(ctx context.Context, env *Env, args TestArgs) *TestRun {
 	commands := []runner.Command{{Dir: ".", Argv: args.Command}}
 	p, err := env.locate(ctx)
 	if err == nil {
+		p.runnerArgs = args.Command
 		return p.runRecorded(ctx, launch{commands: commands, options: options, config: p.settingsOrNone(), learn: args.Learn}, args.WrapperArgs)
 	}
 	env.Warn("the run is not recorded: " + err.Error())

@@ -89,7 +89,7 @@ func (s *Selection) noteRan(cause *Cause, part *walk) {
 		return
 	}
 	e := s.newEvidence()
-	e.addSeeds(part.seeds, false)
+	e.addSeeds(s.firm(part.seeds), false)
 	if at := slices.IndexFunc(s.Changes, func(change index.FileDiff) bool { return change.Path == cause.File }); at >= 0 && !languages.IsSource(cause.File) {
 		e.addFile(&s.Changes[at])
 	}

@@ -51,7 +51,7 @@ func (s *Selection) seedCode(change *index.FileDiff) {
 // returns what is left to do for it as data, if anything.
 func (s *Selection) seedFile(change *index.FileDiff) (item dataChange, ok bool) {
 	isCode := languages.IsSource(change.Path)
-	edited := !isCode || len(change.Seeds) > 0 || change.Added || change.Deleted
+	edited := !isCode || len(change.Seeds)+len(change.Symbols) > 0 || change.Added || change.Deleted
 	item = dataChange{source: change.Path, paths: append([]string{change.Path}, s.ix.Tree().Aliases(change.Path)...)}
 	for _, name := range item.paths {
 		item.claimed = s.seedReaders(change, name) || item.claimed

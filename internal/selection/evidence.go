@@ -2,12 +2,14 @@ package selection
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 
 	"winnow/internal/footprint"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
+	"winnow/internal/index/store"
 	"winnow/internal/lang"
 )
 
@@ -87,14 +89,7 @@ func strength(weak bool) int {
 
 // addSeeds follows seeds, in an order that does not depend on how nodes are numbered.
 func (e *evidence) addSeeds(seeds map[index.ID]*origin, weak bool) {
-	ids := make([]index.ID, 0, len(seeds))
-	for id, from := range seeds {
-		if !e.seenRead[from] {
-			ids = append(ids, id)
-		}
-	}
-	slices.SortFunc(ids, func(a, b index.ID) int { return cmp.Compare(e.ix.Key(a), e.ix.Key(b)) })
-	for _, id := range ids {
+	for _, id := range slices.SortedFunc(maps.Keys(seeds), e.byKey) {
 		l, depth := lead{id: id, from: seeds[id], weak: weak}, e.depths[id]
 		if l.from.strategy != SymbolGraph || e.named.twice.Has(id) {
 			// The code that names a data file or a package need not have changed itself.
@@ -117,6 +112,8 @@ func (e *evidence) addSeeds(seeds map[index.ID]*origin, weak bool) {
 	e.drain()
 }
 
+func (e *evidence) byKey(a, b index.ID) int { return cmp.Compare(e.ix.Key(a), e.ix.Key(b)) }
+
 // followName follows the uses of a method's name.
 func (e *evidence) followName(method lead) {
 	assigned := link.PropertyKey(e.ix.Facts(e.ix.Path(e.ix.Owner(method.id))).Language, e.ix.Label(method.id))
@@ -135,6 +132,13 @@ func (e *evidence) followName(method lead) {
 	if id, ok := e.ix.Find(assigned); ok {
 		e.follow(lead{id: id, from: method.from, weak: true})
 	}
+}
+
+// firm returns some seeds without the guesses at who reads a file whose readers were recorded.
+func (s *Selection) firm(seeds map[index.ID]*origin) map[index.ID]*origin {
+	seeds = maps.Clone(seeds)
+	maps.DeleteFunc(seeds, func(_ index.ID, from *origin) bool { return s.seenRead[from] })
+	return seeds
 }
 
 // addFile notes the works that read a changed file, or its folder.
@@ -171,9 +175,13 @@ func (e *evidence) addFile(change *index.FileDiff) {
 	e.drain()
 }
 
-// addGone notes the works that ran a symbol which is no longer there.
+// addGone notes the works that ran a changed symbol, which may no longer have a node.
 func (e *evidence) addGone(change *index.FileDiff) {
+	e.beyondBodies = e.beyondBodies || change.Added || change.Deleted
 	for _, name := range change.Symbols {
+		if id, ok := e.ix.Find(link.SymbolKey(change.Path, name)); !ok || e.symbol(id) == nil {
+			e.beyondBodies = true
+		}
 		e.touch(footprint.Ran(change.Path, name), &clue{from: &origin{change.Path, name, SymbolGraph}, deed: "ran " + name})
 	}
 	e.drain()
@@ -181,14 +189,15 @@ func (e *evidence) addGone(change *index.FileDiff) {
 
 // addScripts notes the works whose child processes ran a script that reaches the change.
 func (e *evidence) addScripts() {
-	for script := range e.set.Scripts() {
+	for mark := range e.set.Starting(footprint.Runs("")) {
+		script, _ := mark.Symbol()
 		file, ok := e.ix.FindFile(script)
 		if !ok {
 			continue
 		}
 		if at := slices.IndexFunc(e.ix.Nodes(file), e.named.reached); at >= 0 {
 			from := e.named.originOf(e.ix.Nodes(file)[at])
-			e.touch(footprint.Runs(script), &clue{from: from, deed: "started " + path.Base(script) + ", which may reach " + from.label})
+			e.touch(mark, &clue{from: from, deed: "started " + path.Base(script) + ", which may reach " + from.label})
 		}
 	}
 	e.drain()
@@ -252,9 +261,7 @@ func (e *evidence) drain() {
 			// A type has the lines of its methods, and a value those of the functions in it.
 			e.ask(l, symbol.IsSealed())
 		}
-		users := slices.Clone(e.ix.In(l.id))
-		slices.SortFunc(users, func(a, b index.ID) int { return cmp.Compare(e.ix.Key(a), e.ix.Key(b)) })
-		for _, user := range users {
+		for _, user := range slices.SortedFunc(slices.Values(e.ix.In(l.id)), e.byKey) {
 			// Whatever can tell that a member has changed has its holder.
 			if kind.IsGate() && e.ix.Kind(user).IsEnabler() {
 				continue
@@ -278,10 +285,10 @@ func (e *evidence) isInHeader(used, user index.ID, symbol *lang.Symbol) bool {
 
 // symbol returns the facts of a Symbol node, or nil for any other.
 func (s *Selection) symbol(id index.ID) *lang.Symbol {
-	if s.ix.Kind(id) != link.Symbol || s.ix.Label(id) == "" {
+	file := s.ix.Owner(id)
+	if s.ix.Kind(id) != link.Symbol || file == store.NoFile {
 		return nil
 	}
-	file := s.ix.Owner(id)
 	if s.symbols[file] == nil {
 		s.symbols[file] = map[string]*lang.Symbol{}
 		facts := s.ix.Facts(s.ix.Path(file))

@@ -3,6 +3,7 @@ package selection
 import (
 	"cmp"
 	"math"
+	"path"
 	"slices"
 	"strings"
 
@@ -57,7 +58,8 @@ type narrowing struct {
 
 func (s *Selection) narrow() {
 	n := &narrowing{evidence: s.newEvidence(), clues: map[int]*clue{}, kept: map[int]string{}}
-	n.addSeeds(s.named.seeds, false)
+	n.addSeeds(s.firm(s.named.seeds), false)
+	n.keepUnseenReaders()
 	for i := range s.Changes {
 		n.addGone(&s.Changes[i])
 		n.addFile(&s.Changes[i])
@@ -79,6 +81,39 @@ func (s *Selection) narrow() {
 		n.apply(&s.Tests[i])
 	}
 	s.Widened = slices.DeleteFunc(s.Widened, s.isSpent)
+}
+
+// keepUnseenReaders keeps the tests that ran code with a pattern for a changed file, and
+// were seen to read nothing in its folder. A library may have opened it where no recorder looks.
+func (n *narrowing) keepUnseenReaders() {
+	byFolder := map[string]map[index.ID]*origin{}
+	for id, from := range n.named.seeds {
+		if dir, _ := path.Split(from.source); n.seenRead[from] && from.strategy == DataFile {
+			if byFolder[dir] == nil {
+				byFolder[dir] = map[index.ID]*origin{}
+			}
+			byFolder[dir][id] = from
+		}
+	}
+	for dir, seeds := range byFolder {
+		namers := n.newEvidence()
+		namers.addSeeds(seeds, true)
+		var readers index.Set
+		for mark := range n.set.Starting(footprint.Read(dir)) {
+			for work := range n.set.Having(mark) {
+				readers.Add(index.ID(work))
+			}
+		}
+		for i := range n.Tests {
+			test := &n.Tests[i]
+			for at := test.prints[0]; at < test.prints[1] && test.Selected; at++ {
+				works := n.set.Tests[at].Works
+				if (namers.of(works) != nil || namers.tests[test.ID] != nil) && !slices.ContainsFunc(works, func(work footprint.WorkID) bool { return readers.Has(index.ID(work)) }) {
+					n.kept[at] = "the file may be opened where no recorder looks"
+				}
+			}
+		}
+	}
 }
 
 // noteShared finds the shared works. The code that started a child process in one
@@ -251,6 +286,10 @@ func (t *Test) credit(c *clue, part string) {
 		name = `"` + name + `"`
 	}
 	t.reason = name + " " + c.deed
+	// A test that is itself the user of a value has not just run one.
+	if ran, rest, ok := strings.Cut(c.deed, ", which "); ok && isSameTest(t.Name, strings.TrimPrefix(ran, "ran ")) {
+		t.reason = name + " " + rest
+	}
 }
 
 // Spared counts the tests that the graph selects, and their footprints do not.

@@ -116,6 +116,7 @@ func extract(file, src string, hash bool) *lang.File {
 	}
 	x.walker = walker{}
 	x.joinTests()
+	x.unsealQuoted(root)
 	if markup != "" {
 		x.component(markup, root)
 	}
@@ -162,6 +163,28 @@ func (x *extractor) hashCode(symbol int32, whole, value syntax.Node) {
 		x.MixBody(symbol, h.sum(whole))
 		h.without = value.Field("body")
 		x.Mix(symbol, h.sum(whole))
+	}
+}
+
+// unsealQuoted finds the functions whose text is taken, which matters although they do not run.
+func (x *extractor) unsealQuoted(root syntax.Node) {
+	for n := range root.Descendants() {
+		var name syntax.Node
+		switch n.Kind() {
+		case "template_substitution":
+			name = n.Child(0)
+		case "call_expression":
+			if function := n.Child(0); function.Text() == "String" {
+				name = n.Field("arguments").Child(0)
+			} else if strings.HasSuffix(function.Text(), ".toString") {
+				name = function.Child(0)
+			}
+		default:
+			continue
+		}
+		if symbol, ok := x.Lookup(name.Text()); ok {
+			x.Symbols[symbol].Flags &^= lang.Sealed
+		}
 	}
 }
 

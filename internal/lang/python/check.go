@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"strings"
 
 	"winnow/internal/lang"
@@ -22,7 +23,11 @@ func (x *extractor) hashFileRules(root syntax.Node, src string) {
 }
 
 // A context says which statements are allowed at a place.
-type context struct{ function, async, loop bool }
+type context struct {
+	function, async, loop bool
+	// inner and outer are the nearest and the outermost function around the place.
+	inner, outer syntax.Node
+}
 
 func compiles(n syntax.Node, in context) bool {
 	ok := true
@@ -34,9 +39,13 @@ func compiles(n syntax.Node, in context) bool {
 	case "exec_statement":
 		ok = false
 	case "function_definition", "lambda":
-		in = context{function: true, async: n.Find("async").Exists()}
+		in = context{function: true, async: n.Find("async").Exists(), inner: n, outer: cmp.Or(in.outer, n)}
 	case "class_definition":
-		in = context{}
+		in = context{inner: n, outer: in.outer}
+	case "global_statement", "nonlocal_statement":
+		for name := range n.Children() {
+			ok = ok && mayDeclare(n, name.Text(), in)
+		}
 	case "for_statement", "while_statement":
 		in.loop = true
 	case "return_statement", "yield":
@@ -58,6 +67,28 @@ func compiles(n syntax.Node, in context) bool {
 		ok = ok && compiles(part, in)
 	}
 	return ok
+}
+
+// mayDeclare reports whether a name can be declared global or nonlocal. It must not
+// have been used in its function yet, and a nonlocal one must be known further out.
+func mayDeclare(statement syntax.Node, name string, in context) bool {
+	at, _ := statement.Span()
+	start, end := 0, 0
+	if in.inner.Exists() {
+		start, end = in.inner.Span()
+	}
+	known := statement.Kind() == "global_statement"
+	for n := range cmp.Or(in.outer, in.inner).Descendants() {
+		if n.Kind() != "identifier" || n.Text() != name || n.Role() == "attribute" || n == in.inner.Field("name") {
+			continue
+		}
+		if place, _ := n.Span(); start <= place && place < at {
+			return false
+		} else if place < start || place >= end {
+			known = true
+		}
+	}
+	return known
 }
 
 // isAligned reports whether a block has statements, and indents them alike.

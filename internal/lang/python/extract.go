@@ -170,8 +170,10 @@ func (x *extractor) settleGlobals() {
 			return !ok && !x.hasStar && x.globals[lang.Fallback] == nil && ref.Use != lang.Extends && !ref.Use.IsDecorator()
 		}
 		symbol := &x.Symbols[at]
-		body := slices.DeleteFunc(symbol.Refs[symbol.Header:], isBuiltin)
 		header := slices.DeleteFunc(symbol.Refs[:symbol.Header], isBuiltin)
+		x.Mix(int32(at), meanings)
+		meanings = 0
+		body := slices.DeleteFunc(symbol.Refs[symbol.Header:], isBuiltin)
 		symbol.Refs, symbol.Header = append(header, body...), len(header)
 		x.MixUses(int32(at), meanings)
 	}

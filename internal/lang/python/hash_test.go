@@ -67,6 +67,7 @@ func TestEditsThatChangeAHash(t *testing.T) {
 		{"constant", "X = 1\nY = 1", "X = 2\nY = 1", "X"},
 		{"what a name is imported as", "import json as j\ndef f(): j.x", "import csv as j\ndef f(): j.x", "f"},
 		{"main guard", "if __name__ == '__main__': a()", "if __name__ == '__main__': b()", "<main>"},
+		{"bound nonlocal", "def f(a, b):\n def g(): nonlocal a", "def f(a, b):\n def g(): nonlocal b", "f"},
 		{"field default", record + "x: int = 1", record + "x: int = 2", "A"},
 		{"pattern", "import re\nX = re.compile(r'\\d' 'a', re.I)", "import re\nX = re.compile(r'\\d+' 'a', flags=re.I | re.M)", "X"},
 
@@ -78,6 +79,8 @@ func TestEditsThatChangeAHash(t *testing.T) {
 		{"order of project imports", "import a\nimport b", "import b\nimport a", "<load>"},
 		{"use before definition", "X = 1\nY = [X]", "Y = [X]\nX = 1", "<load>"},
 		{"condition", "import os\nif os.a:\n def f(): 1", "import os\nif os.b:\n def f(): 1", "<load> f"},
+		{"global parameter", "def f(a): global b", "def f(a): global a", "<load> f"},
+		{"unbound nonlocal", "def f(a):\n def g(): nonlocal a", "def f(a):\n def g(): nonlocal b", "<load> f"},
 		{"error that the grammar allows", "def f(a, b): 1", "def f(a, a): 1", "<load> f"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
