@@ -199,9 +199,11 @@ class Calls:
         """Adds the rest of a call that has handed over its own argument, and may go on to fill that in."""
         frame, top, owner = callee.f_back, self.stack[-1], None
         while frame and ident(callee) != top.frame and ident(frame.f_code) in self.functions:
-            code, variables = frame.f_code, frame.f_locals
-            if any(ident(variables.get(name)) in stored for name in code.co_varnames[: code.co_argcount]):
-                owner = frame
+            code = frame.f_code
+            # Before Python 3.13, a look at the variables leaves a copy of them, which a test could notice.
+            if code.co_argcount and not code.co_name.startswith("test") and "locals" not in code.co_names:
+                given = map(frame.f_locals.get, code.co_varnames[: code.co_argcount])
+                owner = owner if stored.isdisjoint(map(ident, given)) else frame
             callee, frame = frame, frame.f_back
         if owner and ident(owner) != top.frame:
             function = self.functions[ident(owner.f_code)]
@@ -298,11 +300,20 @@ class Calls:
             heap.add_root(space, [value for name, value in list(space.items()) if name not in OF_THE_IMPORT])
 
     def begin_test(self, work: Work) -> None:
-        self.is_watching = True
-        self.counts = {}
         self.adopt_modules()
+        if not self.is_watching:
+            self.is_watching = True
+            self.drop_common()
+        self.counts = {}
         self.state.newly_wrapped.clear()
         self.begin(work)
+
+    def drop_common(self) -> None:
+        """Stops listening to what the session ran, since every test is credited with that."""
+        for function in [deed for deed in self.did if type(deed) is Function and deed.duty == INSPECT]:
+            self.inspect(function)
+            if self.disarm and function.duty == NOTHING:
+                self.disarm(function)
 
     def end_test(self, work: Work) -> None:
         self.end(work)

@@ -10,7 +10,7 @@ from sys import _getframe
 from typing import Any
 from weakref import ref
 
-from winnow_calls import Calls
+from winnow_files import Files
 
 UNKNOWN = ("started", ())
 MODULES = sys.modules
@@ -29,8 +29,8 @@ def is_running(pid: int | None) -> bool:
 
 
 class Children:
-    def __init__(self, calls: Calls) -> None:
-        self.calls = calls
+    def __init__(self, files: Files) -> None:
+        self.calls, self.judge = files.calls, files.judge
         # A weak reference to each Popen that may still run, with its deed.
         self.running: list[tuple[Any, Any]] = []
         # The deeds of those that were started in ways that give no handle.
@@ -46,7 +46,10 @@ class Children:
         return deed
 
     def on_popen(self, program: Any, args: Any, *_: Any) -> None:
-        self.running.append((ref(_getframe(2).f_locals["self"]), self.start(args, program)))
+        caller = _getframe(2)
+        # Not those of pytest-xdist and the like.
+        if self.judge(caller) is not None:
+            self.running.append((ref(caller.f_locals["self"]), self.start(args, program)))
 
     def on_system(self, command: Any) -> None:
         self.start(["sh", "-c", command])

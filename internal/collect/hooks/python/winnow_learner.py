@@ -82,7 +82,8 @@ class Learner:
         self.is_stopped = False
         self.handlers: dict[str, Callable[..., None]] = {}
         self.events = Monitor(self.calls) if sys.version_info >= (3, 12) else Profiler(self.calls)
-        self.files, self.children = Files(self.calls), Children(self.calls)
+        self.files = Files(self.calls)
+        self.children = Children(self.files)
         functions, spaces = self.project.add_preloaded()
         for function in functions:
             self.calls.arm(function)
@@ -159,7 +160,9 @@ class Learner:
 
     def pytest_collection_finish(self, session: Any) -> None:
         with self.guard:
-            given = [value for item in session.items if hasattr(item, "callspec") for value in item.callspec.params.values()]
+            given = [
+                value for item in session.items if hasattr(item, "callspec") for value in item.callspec.params.values()
+            ]
             uses = Counter(map(ident, given))
             config = session.config
             lasting = [config, session, getattr(config, "stash", None), getattr(config, "cache", None)]
@@ -171,7 +174,8 @@ class Learner:
         case = Case(item)
         with self.guard:
             # A process that the session's own hooks started is there for every test.
-            self.children.look()
+            if not self.cases:
+                self.children.look()
             self.cases.append(case)
             self.case, self.files.test = case, case.work
             self.calls.begin_test(case.work)
@@ -242,7 +246,7 @@ class Learner:
     @pytest.hookimpl(optionalhook=True, trylast=True)
     def pytest_configure_node(self, node: Any) -> None:
         with suppress(Exception):
-            ran = [deed for deed in self.calls.did if not isinstance(deed, tuple)]
+            ran = [deed for deed in self.calls.did if not isinstance(deed, tuple) and deed.has_place()]
             node.workerinput[MAIN_RAN] = [(function.file, function.code.co_firstlineno) for function in ran]
 
     @pytest.hookimpl(optionalhook=True)

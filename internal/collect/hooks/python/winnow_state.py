@@ -35,9 +35,9 @@ from winnow_writes import ANYTHING, CLOSURE, EARLY, GLOBAL, ITEMS, LATE, NESTED,
 
 # How many results of a cached function, and elements of a container, are followed.
 MAX_RESULTS, MAX_FOLLOWED = 64, 2000
-# How often in one test a place that has not grown is searched for new objects.
-MAX_LOOKS = 4
-# A place that so many tests have left as it was, such as a stack, is only searched when the test ends.
+# How often in one test a place that has not grown is searched in vain for new objects.
+MAX_LOOKS = 2
+# A place that so many tests have changed and put back, such as a stack, is only searched when a test ends.
 QUIET = 3
 FROZEN = {ident(kind) for kind in (type(None), str, bytes, int, float, bool, tuple, frozenset)}
 
@@ -45,14 +45,14 @@ FROZEN = {ident(kind) for kind in (type(None), str, bytes, int, float, bool, tup
 class Watch:
     """Holds what was done to write to one place: an attribute, or the elements of a container."""
 
-    __slots__ = ("before", "did", "is_searched", "looks", "place", "prefix", "size")
+    __slots__ = ("before", "did", "is_searched", "looks", "place", "prefix", "size", "was_changed")
 
     def __init__(self, place: tuple[int, str] | None = None, before: list[int] | None = None, size: int = 0) -> None:
         self.place, self.before, self.size = place, before, size
         self.did: set[Any] = set()
         # How many of the test's first deeds may have gone into the value as well.
         self.prefix = self.looks = 0
-        self.is_searched = False
+        self.was_changed = self.is_searched = False
 
 
 class State:
@@ -227,7 +227,11 @@ class State:
         """Takes in what a call has just stored, and returns the keys of those objects."""
         if watch.place is None or (watch.place[1] and self.quiet.get(watch.place, 0) >= QUIET):
             return set()
-        keys = self.adopt(watch, is_last=False) or set()
+        keys = self.adopt(watch, is_last=False)
+        if keys is None:
+            return set()
+        self.quiet[watch.place] = self.quiet.get(watch.place, 0) + (not watch.was_changed)
+        watch.was_changed = True
         self.origins.update(dict.fromkeys(keys, watch))
         return keys
 
@@ -244,11 +248,12 @@ class State:
         size = size_of(value, what)
         if is_last and watch.is_searched:
             return set() if watch.before is None or self.find_new(value, watch, what) is not None else None
-        watch.looks += size <= watch.size
-        is_due = is_last or size > watch.size or watch.looks <= MAX_LOOKS
+        is_due = is_last or size > watch.size or watch.looks < MAX_LOOKS
         new = self.find_new(value, watch, what) if is_due else None
         watch.size, watch.is_searched = size, is_due or size > MAX_ITEMS
-        return None if new is None else heap.adopt(new, value)
+        keys = None if new is None else heap.adopt(new, value)
+        watch.looks += not keys
+        return keys
 
     def settle(self, deeds: dict[Any, int]) -> set[Any]:
         """Returns those of a test's deeds that later tests may rely on."""
@@ -259,8 +264,8 @@ class State:
         for place, watch in watches:
             origin = self.origins.get(place[0])
             keys = self.adopt(watch, is_last=True) if origin is None or origin in changed else None
-            self.quiet[place] = self.quiet.get(place, 0) + 1 if keys is None else 0
             if keys is not None:
+                self.quiet.pop(place, None)
                 changed.add(watch)
                 is_late |= bool(keys)
         gone = [key for key, origin in self.origins.items() if origin not in changed]

@@ -42,7 +42,7 @@ class Trace:
                 self.place(deed)
             else:
                 fields.setdefault(deed[0], []).append(deed[1])
-        fields["ran"] = sorted(set(map(self.numbers.get, work.did)) - {None, -1})  # type: ignore[type-var]
+        fields["ran"] = sorted(set(map(self.numbers.get, work.did)) - {None, -1})
         return fields
 
     def add_case(self, file: str, nodeid: str, works: list[Work] | None = None) -> None:

@@ -145,7 +145,9 @@ class Reader:
                 # In `rows = cache[key] = []`, a new object has only the other target to be known by.
                 is_new = len(node.targets) > 1 and not self.ways(node.value)
                 for target in node.targets:
-                    self.bind(target, node.value, [t for t in node.targets if t is not target] if is_new else [node.value])
+                    self.bind(
+                        target, node.value, [t for t in node.targets if t is not target] if is_new else [node.value]
+                    )
             elif kind in (ast.AnnAssign, ast.NamedExpr) and node.value:
                 self.bind(node.target, node.value, [node.value])
             elif kind is ast.AugAssign:
@@ -211,7 +213,8 @@ class Reader:
             elif "setattr" in name and values:
                 what = values[0].value if type(values[0]) is ast.Constant else ANYTHING
                 self.store(holder, str(what), "", values[1:], values[:1])
-            elif values:
+            elif values and not getattr(getattr(holder, "func", None), "id", "")[:1].isupper():
+                # Even if a class gives the same object each time, its method is watched in its own right.
                 keyed = len(values) > 1 and "set" in name
                 self.store(holder, ITEMS, method, values[keyed:], values[:keyed])
 
