@@ -6,6 +6,7 @@ Tests replace `open` and the functions of `os`, so those are bound here before a
 from __future__ import annotations
 
 import os
+import re
 import sys
 from gc import get_objects
 from inspect import CO_OPTIMIZED
@@ -15,13 +16,14 @@ from os.path import normcase, realpath
 from types import CodeType, FunctionType
 
 from winnow_objects import ident, is_a, namespace
-from winnow_writes import Habits, Target, find_habits, may_write
+from winnow_writes import UNKNOWN, Habits, Target, Way, find_habits, may_write
 
 WINDOWS = os.name == "nt"
 INSTALLED = {"site-packages", "dist-packages", "__pycache__", "__pypackages__", ".git"}
 # What is to be done when a function starts, besides noting that it ran.
 NOTHING, INSPECT, WATCH, LOAD, DEFINE, PROBE = range(6)
 NO_HABITS = Habits()
+POOLED = re.compile(r"\.__dict__ = (\S+\.\w+|[A-Z_]\w+)\s")
 
 
 class Function:
@@ -54,6 +56,8 @@ class Project:
         # The files whose top level was seen to run, and those that were loaded earlier.
         self.loaded: set[str] = set()
         self.preloaded: set[str] = set()
+        # The files with a class whose objects all have the same attributes.
+        self.pooling: set[str] = set()
         self.lines: dict[str, list[str]] = {}
 
     def resolve(self, path: str, depth: int = 0) -> str:
@@ -113,6 +117,8 @@ class Project:
         if function.file and may_write(function.code):
             function.habits = find_habits(function.code, self.read(function.file))
             function.targets += function.habits.targets
+            if function.file in self.pooling and any(target.way.name == "self" for target in function.targets):
+                function.targets += (Target(Way(UNKNOWN), (), any(target.fed for target in function.targets)),)
         function.duty = WATCH if function.targets else NOTHING
 
     def read(self, path: str) -> list[str]:
@@ -123,5 +129,7 @@ class Project:
             except OSError:
                 data = b""
             text = data.decode("utf-8", "replace").lstrip("\ufeff")
+            if POOLED.search(text):
+                self.pooling.add(path)
             self.lines[path] = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
         return self.lines[path]

@@ -18,7 +18,7 @@ from typing import Any, Callable
 import pytest
 from winnow_calls import Calls, Work
 from winnow_children import Children
-from winnow_code import Project
+from winnow_code import Function, Project
 from winnow_events import Monitor, Profiler
 from winnow_files import Files
 from winnow_objects import ident
@@ -58,6 +58,11 @@ def file_of(item: Any) -> str:
     return str(getattr(item, "path", None) or item.fspath)
 
 
+def name_of(function: Function) -> str:
+    """Is the same in every process, and can be sent whatever the bytes of the path."""
+    return ascii((function.file, function.code.co_firstlineno))
+
+
 def test_of(nodeid: str) -> str:
     """Returns what the cases of one test have in common. The doctests of a file are one test."""
     file, _, name = nodeid.partition("::")
@@ -81,10 +86,10 @@ class Learner:
         self.waiting: set[str] = set()
         self.is_stopped = False
         self.handlers: dict[str, Callable[..., None]] = {}
+        functions, spaces = self.project.add_preloaded()
         self.events = Monitor(self.calls) if sys.version_info >= (3, 12) else Profiler(self.calls)
         self.files = Files(self.calls)
         self.children = Children(self.files)
-        functions, spaces = self.project.add_preloaded()
         for function in functions:
             self.calls.arm(function)
         for space in spaces:
@@ -160,9 +165,9 @@ class Learner:
 
     def pytest_collection_finish(self, session: Any) -> None:
         with self.guard:
-            given = [
-                value for item in session.items if hasattr(item, "callspec") for value in item.callspec.params.values()
-            ]
+            # A parameter that several cases get outlives the first of them.
+            specs = [item.callspec for item in session.items if hasattr(item, "callspec")]
+            given = [value for spec in specs for value in spec.params.values()]
             uses = Counter(map(ident, given))
             config = session.config
             lasting = [config, session, getattr(config, "stash", None), getattr(config, "cache", None)]
@@ -200,7 +205,7 @@ class Learner:
             with self.guard:
                 self.case.fixtures.update(item._request._fixture_defs.values())
                 # A fixture may build on the one that it overrides.
-                self.case.fixtures.update(*item._request._arg2fixturedefs.values())
+                self.case.fixtures.update(*filter(None, item._request._arg2fixturedefs.values()))
 
     def pytest_runtest_logreport(self, report: Any) -> None:
         if self.waiting and report.when == "teardown":
@@ -247,7 +252,7 @@ class Learner:
     def pytest_configure_node(self, node: Any) -> None:
         with suppress(Exception):
             ran = [deed for deed in self.calls.did if not isinstance(deed, tuple) and deed.has_place()]
-            node.workerinput[MAIN_RAN] = [(function.file, function.code.co_firstlineno) for function in ran]
+            node.workerinput[MAIN_RAN] = [name_of(function) for function in ran]
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self, ids: list[str]) -> None:
@@ -272,9 +277,9 @@ class Learner:
         calls, config = self.calls, session.config
         calls.finish()
         calls.left.did.update(*(work.did for work in self.files.suppliers))
-        main_ran = set(map(tuple, getattr(config, "workerinput", {}).get(MAIN_RAN, ())))
+        main_ran = set(getattr(config, "workerinput", {}).get(MAIN_RAN, ()))
         functions = list(calls.functions.values()) if main_ran else []
-        calls.session.did.update(one for one in functions if (one.file, one.code.co_firstlineno) in main_ran)
+        calls.session.did.update(one for one in functions if name_of(one) in main_ran)
 
         trace = Trace(self.project.loaded - self.project.preloaded)
         for case in self.cases:

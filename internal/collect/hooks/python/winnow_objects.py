@@ -58,6 +58,8 @@ def namespace(value: Any) -> Any:
         get: Any = None
         if issubclass(kind, type):
             get = class_vars
+        elif issubclass(kind, ModuleType):
+            get = class_vars(ModuleType)["__dict__"].__get__
         elif issubclass(kind, _local):
             get = lambda local: _local.__getattribute__(local, "__dict__")  # noqa: E731
         elif type(inherited(kind, "__dict__")[0]) in (GetSetDescriptorType, MemberDescriptorType):
