@@ -17,7 +17,7 @@ build:
 tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok
 
 test: tools
-	WINNOW_REQUIRE_TOOLS=1 go test ./...
+	WINNOW_REQUIRE_TOOLS=1 go test -timeout 20m ./...
 
 lint: lint-go lint-python lint-js
 

@@ -2,9 +2,12 @@ package acceptance
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+
+	"winnow/internal/testtools"
 )
 
 // learning is the part of an answer that says what became of the footprints.
@@ -55,4 +58,25 @@ func TestTrapsWithFootprints(t *testing.T) {
 			t.Logf("the trap: %s\n%s\n%s", tr.why, answer.text, out.stderr)
 		}
 	})
+}
+
+func TestAnotherInterpreterVoidsFootprints(t *testing.T) {
+	t.Parallel()
+	tr := readTrap(t, filepath.Join("testdata", "traps", "py-property-removed.txtar"))
+	r := newRepo(t, tr.before)
+	r.install("pytest")
+	r.succeed("winnow", "learn")
+	tr.apply(r)
+	if r.affected().selects(tr.spare[0]) {
+		t.Fatal("the footprints do not apply to begin with")
+	}
+	others := []string{"3.12", "3.13", "3.14"}
+	if !strings.HasPrefix(r.succeed(r.path(".venv/bin/python"), "--version"), "Python 3.11") {
+		others = []string{"3.11"}
+	}
+	r.remove(".venv")
+	r.succeed(testtools.Python(t, others...), "-m", "venv", "--without-pip", ".venv")
+	if got := r.affected(); !got.selects(tr.spare[0]) || !strings.Contains(got.text, "and would run with CPython 3.") {
+		t.Errorf("want the graph's selection, and the reason; got\n%s", got.text)
+	}
 }

@@ -4,7 +4,6 @@ package collect
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -21,7 +20,7 @@ func eachPython(t *testing.T, files map[string]string, test func(p pyLearner)) {
 	t.Parallel()
 	for name, versions := range map[string][]string{"monitoring": {"3.14", "3.13", "3.12"}, "profile": {"3.11"}} {
 		t.Run(name, func(t *testing.T) {
-			p := pyLearner{newProject(t, files), findPython(t, versions)}
+			p := pyLearner{newProject(t, files), testtools.Python(t, versions...)}
 			packages, _ := filepath.Glob(filepath.Join(testtools.Venv(t), "lib", "*", "site-packages"))
 			p.Learn, p.env["PYTHONPATH"] = p.Root, strings.Join(append(packages, testtools.PytestPlugins(t)), listSeparator)
 			p.env["PYTHONDONTWRITEBYTECODE"] = "1"
@@ -29,24 +28,6 @@ func eachPython(t *testing.T, files map[string]string, test func(p pyLearner)) {
 			test(p)
 		})
 	}
-}
-
-func findPython(t *testing.T, versions []string) string {
-	home, _ := os.UserHomeDir()
-	for _, version := range versions {
-		// pyenv's stand-in on PATH fails for a version that is not the chosen one.
-		installed, _ := filepath.Glob(filepath.Join(home, ".pyenv", "versions", version+".*", "bin", "python"))
-		for _, python := range append(installed, "python"+version) {
-			if exec.Command(python, "-S", "-c", "").Run() == nil {
-				return python
-			}
-		}
-	}
-	if os.Getenv("WINNOW_REQUIRE_SYSTEM") == "1" {
-		t.Fatalf("install one of Python %q", versions)
-	}
-	t.Skipf("none of Python %q is installed", versions)
-	return ""
 }
 
 type pyLearner struct {

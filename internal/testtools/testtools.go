@@ -1,7 +1,7 @@
 // Package testtools gives tests the real, pinned test runners that "make tools"
 // installs in .cache/tools. A test that needs an absent one is skipped, or
-// fails if WINNOW_REQUIRE_TOOLS is 1. For cargo and PostgreSQL, which make does
-// not install, that switch is WINNOW_REQUIRE_SYSTEM.
+// fails if WINNOW_REQUIRE_TOOLS is 1. For cargo, PostgreSQL and other Pythons,
+// which make does not install, that switch is WINNOW_REQUIRE_SYSTEM.
 package testtools
 
 import (
@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 )
 
@@ -135,4 +136,21 @@ func link(t testing.TB, target, name string) {
 	if err := os.Symlink(target, name); err != nil {
 		t.Fatal(err)
 	}
+}
+
+// Python returns a bare interpreter of one of some versions, such as "3.12".
+func Python(t testing.TB, versions ...string) string {
+	t.Helper()
+	home, _ := os.UserHomeDir()
+	for _, version := range versions {
+		// pyenv's stand-in on PATH fails for a version that is not the chosen one.
+		installed, _ := filepath.Glob(filepath.Join(home, ".pyenv", "versions", version+".*", "bin", "python"))
+		for _, python := range append(installed, "python"+version) {
+			if exec.Command(python, "-S", "-c", "").Run() == nil {
+				return python
+			}
+		}
+	}
+	optional(t, "install one of Python "+strings.Join(versions, ", "))
+	return ""
 }
