@@ -75,7 +75,7 @@ func TestAnotherInterpreterVoidsFootprints(t *testing.T) {
 		others = []string{"3.11"}
 	}
 	r.remove(".venv")
-	r.succeed(testtools.Python(t, others...), "-m", "venv", "--without-pip", ".venv")
+	r.succeed(testtools.BarePython(t, others...), "-m", "venv", "--without-pip", ".venv")
 	if got := r.affected(); !got.selects(tr.spare[0]) || !strings.Contains(got.text, "and would run with CPython 3.") {
 		t.Errorf("want the graph's selection, and the reason; got\n%s", got.text)
 	}

@@ -20,7 +20,7 @@ func eachPython(t *testing.T, files map[string]string, test func(p pyLearner)) {
 	t.Parallel()
 	for name, versions := range map[string][]string{"monitoring": {"3.14", "3.13", "3.12"}, "profile": {"3.11"}} {
 		t.Run(name, func(t *testing.T) {
-			p := pyLearner{newProject(t, files), testtools.Python(t, versions...)}
+			p := pyLearner{newProject(t, files), testtools.BarePython(t, versions...)}
 			packages, _ := filepath.Glob(filepath.Join(testtools.Venv(t), "lib", "*", "site-packages"))
 			p.Learn, p.env["PYTHONPATH"] = p.Root, strings.Join(append(packages, testtools.PytestPlugins(t)), listSeparator)
 			p.env["PYTHONDONTWRITEBYTECODE"] = "1"

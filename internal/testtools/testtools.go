@@ -138,8 +138,8 @@ func link(t testing.TB, target, name string) {
 	}
 }
 
-// Python returns a bare interpreter of one of some versions, such as "3.12".
-func Python(t testing.TB, versions ...string) string {
+// BarePython returns an interpreter of one of some versions, such as "3.12".
+func BarePython(t testing.TB, versions ...string) string {
 	t.Helper()
 	home, _ := os.UserHomeDir()
 	for _, version := range versions {
