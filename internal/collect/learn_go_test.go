@@ -152,7 +152,7 @@ func TestB(t *testing.T) { ran("b") }`,
 	r := p.run("go", "test", "-count=2", "-cpu=1,2", "-run=B", "./a").want(0, "+TestB", "+TestB", "+TestB", "+TestB")
 	testtools.Equal(t, "cases in the trace", len(r.session.Traces[0].Tests), 4)
 	p.run("go", "test", "./fails").wantGoFootprints(map[string]string{"TestOK": "", "TestBad": "-", "TestNext": ""}).wantGoWarning("")
-	for _, command := range []string{"go test -count=1 ./...", "go test -count=1 -v ./a ./fails", "cd a && go test", "go test -v -failfast ./fails", "go test -count=1 -v -shuffle=3 ./a"} {
+	for _, command := range []string{"go test -count=1 ./a ./fails ./none", "go test ./stuck; go test -count=1 -v ./fails", "go test -count=1 -v ./a ./fails", "cd a && go test", "go test -v -failfast ./fails", "go test -count=1 -v -shuffle=3 ./a"} {
 		p.wantSameOutput("sh", "-c", command)
 	}
 }

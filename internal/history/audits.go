@@ -56,12 +56,12 @@ func (r *Reader) Misses(ctx context.Context) ([]Miss, error) {
 		WHERE m.project = ? ORDER BY m.run DESC, t.file, t.name, t.variant, m.source`, r.project)
 }
 
-// DropFlukes removes the misses of the tests that passed in a run, if they failed on its very tree.
-func (tx *Tx) DropFlukes(ctx context.Context, run *Run, passed func(TestID) bool) error {
-	tests, err := list(ctx, &tx.Reader, only[TestID], "SELECT test FROM misses WHERE project = ? AND tree = ?", tx.project, run.Tree)
-	for _, test := range tests {
-		if err == nil && passed(test) {
-			err = tx.exec(ctx, "DELETE FROM misses WHERE project = ? AND tree = ? AND test = ?", tx.project, run.Tree, int64(test))
+// DropFlukes removes the misses that have turned out to be flakes, given the test and the tree of each.
+func (tx *Tx) DropFlukes(ctx context.Context, isFluke func(test TestID, tree int64) bool) error {
+	misses, err := list(ctx, &tx.Reader, func(m *Miss) []any { return []any{&m.ID, &m.Tree} }, "SELECT DISTINCT test, tree FROM misses WHERE project = ?", tx.project)
+	for _, miss := range misses {
+		if err == nil && isFluke(miss.ID, miss.Tree) {
+			err = tx.exec(ctx, "DELETE FROM misses WHERE project = ? AND tree = ? AND test = ?", tx.project, miss.Tree, int64(miss.ID))
 		}
 	}
 	return err

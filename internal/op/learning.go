@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -11,6 +12,7 @@ import (
 
 	"winnow/internal/config"
 	"winnow/internal/footprint"
+	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/lang/languages"
 	"winnow/internal/learn"
@@ -32,6 +34,9 @@ func (w *wrapped) learn(ctx context.Context) *Learning {
 	for _, warning := range slices.Compact(slices.Sorted(slices.Values(warnings))) {
 		w.Warn(warning)
 	}
+	// Runners write their snapshots as they go, which changes no test's footprint.
+	tested := *w.workspace
+	tested.State = cmp.Or(tested.State, w.resnapped)
 	switch framework := w.report.Framework; {
 	case !traced && framework != "" && !hasRecorder(framework):
 		w.Warn("nothing is learned: there is no recorder for " + framework + ", only for " + recorders)
@@ -39,18 +44,18 @@ func (w *wrapped) learn(ctx context.Context) *Learning {
 	case !traced:
 		w.Warn("nothing is learned: no recorder saw a test to its end. There are recorders for " + recorders + ", outside containers" + keepsEarlier)
 		return nil
-	case !w.heldStill():
+	case !w.heldStill(tested.State):
 		w.Warn("nothing is learned: files changed while the tests ran, so run them again; if the tests write them, have git ignore those" + keepsEarlier)
 		return nil
 	}
 	recording := &learn.Recording{
-		Workspace: w.workspace, Traces: w.session.Traces, Report: w.report, At: w.run.Started,
+		Workspace: &tested, Traces: w.session.Traces, Report: w.report, At: w.run.Started,
 		Conditions: func(suite footprint.Suite) footprint.Suite { return w.conditions(suite, w.config) },
 	}
 	var counts learn.Counts
 	set, err := w.updateFootprints(ctx, w.store, w.config, func(old *footprints) (set *footprint.Set) {
 		now := func() learn.Present {
-			return learn.Present{Repo: w.repo, Index: w.workspace.Index, State: w.workspace.State}
+			return learn.Present{Repo: w.repo, Index: w.workspace.Index, State: tested.State}
 		}
 		set, counts = recording.Build(old.learned(ctx, now, "", selection.Options{Scope: w.scope, Rules: w.rules(w.config)}))
 		return set
@@ -70,16 +75,16 @@ func (w *wrapped) learn(ctx context.Context) *Learning {
 }
 
 // heldStill reports whether the index is of the files that were tested, all through the run.
-func (w *wrapped) heldStill() bool {
+func (w *wrapped) heldStill(state *git.State) bool {
 	ix := w.workspace.Index
-	if w.workspace.State == nil || ix == nil {
+	if state == nil || ix == nil {
 		return false
 	}
 	// Git does not show a file that was changed and then put back.
 	var moved atomic.Bool
 	files, now := ix.Tree().Paths(), time.Now()
 	parallel.For(len(files), func(_, i int) {
-		if languages.IsSource(files[i]) || w.workspace.State.Edit(files[i]) != nil {
+		if languages.IsSource(files[i]) || state.Edit(files[i]) != nil && !isSnapshot(files[i]) {
 			if info, err := os.Lstat(filepath.Join(w.root, files[i])); err != nil || info.ModTime().After(w.opened) && info.ModTime().Before(now) {
 				moved.Store(true)
 			}

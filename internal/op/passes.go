@@ -94,7 +94,7 @@ func (c *choice) leaveOutPassed(ctx context.Context, book *passBook, deselect bo
 // notePasses stores what a run adds to its book.
 func (w *wrapped) notePasses(ctx context.Context, book *passBook, green bool) error {
 	// What fails outside the tests, such as a build, is no test's to carry forward.
-	if len(w.report.Problems) > 0 || !green && w.report.Summary().Failed == 0 || !w.heldStill() {
+	if len(w.report.Problems) > 0 || !green && w.report.Summary().Failed == 0 || !w.heldStill(w.workspace.State) {
 		return nil
 	}
 	book.Add(learn.Run{

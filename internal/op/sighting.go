@@ -28,6 +28,8 @@ type sighting struct {
 	dirty bool
 	// foreseen is what `affected` would have chosen, or nil.
 	foreseen *selection.Selection
+	// resnapped is the state after a run that changed nothing but its own snapshots, or nil.
+	resnapped *git.State
 }
 
 // lookAround starts to find the state of the files, and returns a function that
@@ -138,6 +140,8 @@ func isInput(edit git.Edit) bool {
 	return isWork(edit) || lang.InFixtureFolder(edit.Path) || strings.Contains(edit.Path, "snap")
 }
 
+func isSnapshot(file string) bool { return path.Ext(file) == ".snap" }
+
 // isLeftOver reports whether an edit is only the output of an earlier run.
 func isLeftOver(edit git.Edit) bool { return !isInput(edit) && isOldReport(edit) }
 
@@ -180,5 +184,8 @@ func (s *sighting) confirm(ctx context.Context, started time.Time, reports []str
 	rewritten := slices.ContainsFunc(after.Edits, func(edit git.Edit) bool { return edit.Modified.After(started) && edit.Modified.Before(time.Now()) })
 	if rewritten || before.Fingerprint() != after.Fingerprint() {
 		w.State, w.OnDisk, s.dirty = nil, false, true
+		if !slices.ContainsFunc(slices.Concat(before.Edits, after.Edits), func(edit git.Edit) bool { return isWritten(edit) && !isSnapshot(edit.Path) }) {
+			s.resnapped = after
+		}
 	}
 }

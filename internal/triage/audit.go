@@ -84,6 +84,22 @@ func (a *Analysis) noteMiss(f *Failure, since *change, chosen *selection.Selecti
 	}
 }
 
+// undoesMiss reports whether a test that was missed on a tree passes again because a
+// file is back as it was when the test last passed.
+func (a *Analysis) undoesMiss(ctx context.Context, past *history.Reader, r *result, failedOn int64) bool {
+	misses, _ := past.Misses(ctx)
+	for _, miss := range misses {
+		if miss.ID != r.ID || miss.Tree != failedOn || miss.Source == "" {
+			continue
+		}
+		since := a.since(ctx, past, r.lastPass())
+		if since != nil && !slices.ContainsFunc(since.deltas, func(d git.Delta) bool { return a.shown(d.Path) == miss.Source }) {
+			return true
+		}
+	}
+	return false
+}
+
 // dataFirst puts the files that the graph knows least about in front.
 func dataFirst(a, b git.Delta) int {
 	rank := func(d git.Delta) int {
@@ -99,7 +115,10 @@ func (a *Analysis) writeAudit(ctx context.Context, tx *history.Tx) error {
 	if a.Run.Tree == 0 {
 		return nil
 	}
-	err := tx.DropFlukes(ctx, &a.Run, func(id history.TestID) bool { return a.byID[id] != nil && a.byID[id].Status == report.Passed })
+	err := tx.DropFlukes(ctx, func(id history.TestID, tree int64) bool {
+		r := a.byID[id]
+		return r != nil && r.Status == report.Passed && (tree == a.Run.Tree || r.Record != nil && r.Record.Flag.IsRaised(a.Run.Started))
+	})
 	if err != nil || a.audit == nil {
 		return err
 	}

@@ -48,7 +48,9 @@ func (c *change) selection(a *Analysis) *selection.Selection {
 	if c.selected == nil {
 		opts := a.Options
 		if a.Evidence != nil {
+			// A miss may have been a flake, so it must not explain the test's results.
 			opts = a.Evidence()
+			opts.Misses = nil
 		}
 		c.selected = selection.Select(a.Index, a.Index.ChangedBetween(c.from, c.deltas), opts)
 	}
@@ -69,7 +71,7 @@ func (c *change) reach(ctx context.Context, a *Analysis, r *result) flaky.Reach 
 	case !test.Runs(r.Name) && a.hasItsGraph(ctx, r):
 		return flaky.Untouched
 	case test.Strategy == selection.SymbolGraph, test.Strategy == selection.ChangedTest, test.Strategy == selection.DataFile,
-		test.Strategy == selection.Footprint, test.Strategy == selection.PastMiss:
+		test.Strategy == selection.Footprint:
 		return flaky.Touched
 	}
 	return flaky.Unknown

@@ -54,9 +54,9 @@ func (a *Analysis) findSuspects(ctx context.Context, past *history.Reader) {
 }
 
 // lastPass returns the tree on which the test last passed, or 0.
-func (f *Failure) lastPass() int64 {
-	if f.earlier != nil {
-		for _, seen := range slices.Backward(f.earlier.Before(f.seen.At)) {
+func (r *result) lastPass() int64 {
+	if r.earlier != nil {
+		for _, seen := range slices.Backward(r.earlier.Before(r.seen.At)) {
 			if seen.Outcome != flaky.Failed {
 				return seen.Tree
 			}
