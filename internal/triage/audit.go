@@ -117,7 +117,7 @@ func (a *Analysis) writeAudit(ctx context.Context, tx *history.Tx) error {
 	}
 	err := tx.DropFlukes(ctx, func(id history.TestID, tree int64) bool {
 		r := a.byID[id]
-		return r != nil && r.Status == report.Passed && (tree == a.Run.Tree || r.Record != nil && r.Record.Flag.IsRaised(a.Run.Started))
+		return r != nil && r.Status == report.Passed && (tree == a.Run.Tree || tree == r.seen.Since && r.Record != nil && r.Record.Flag.IsRaised(a.Run.Started))
 	})
 	if err != nil || a.audit == nil {
 		return err
