@@ -24,7 +24,6 @@ import (
 // A passBook is the passes of one call of test.
 type passBook struct {
 	*learn.Ledger
-	args []string
 	// selection is nil if all tests run.
 	selection *selection.Selection
 	// key is nil until it is needed.
@@ -32,11 +31,11 @@ type passBook struct {
 }
 
 // newPassBook returns nil in CI, where what a machine ran before must not matter.
-func (p *project) newPassBook(args []string) *passBook {
+func (p *project) newPassBook() *passBook {
 	if p.repo == nil || git.InCI(p.Getenv) {
 		return nil
 	}
-	return &passBook{Ledger: learn.NewLedger(), args: args}
+	return &passBook{Ledger: learn.NewLedger()}
 }
 
 // keyOf returns what, beside the files, decides whether a test passes.
@@ -51,7 +50,7 @@ func (b *passBook) keyOf(ctx context.Context, p *project, ix *index.Index, setti
 		if _, ok := keys[suite]; !ok {
 			interpreter := p.interpreter(ctx, suite, settings)
 			if keys[suite] = learn.NoKey; interpreter.Version != "" {
-				keys[suite] = xxh3.HashString(fmt.Sprintf("%q %q %q %v", b.args, interpreter, runtime.GOARCH, p.conditions(suite, settings)))
+				keys[suite] = xxh3.HashString(fmt.Sprintf("%q %q %q %v", p.runnerArgs, interpreter, runtime.GOARCH, p.conditions(suite, settings)))
 			}
 		}
 		return keys[suite]
@@ -99,7 +98,7 @@ func (w *wrapped) notePasses(ctx context.Context, book *passBook, green bool) er
 	}
 	book.Add(learn.Run{
 		Workspace: w.workspace, Report: w.report, Selection: book.selection, Key: book.keyOf(ctx, w.project, w.workspace.Index, w.config),
-		Cut: w.outcome.Stopped || w.outcome.Filtered && len(book.args) > 0,
+		Cut: w.outcome.Stopped || w.outcome.Filtered && len(w.runnerArgs) > 0,
 	})
 	content, err := book.Encode()
 	if err != nil {

@@ -48,7 +48,7 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 		return p.testAll(ctx, args)
 	}
 	var commands []runner.Command
-	book := p.newPassBook(args.Command)
+	book := p.newPassBook()
 	c, err := guarded(func() (*choice, error) {
 		c, err := p.choose(ctx, args.ChangeArgs, args.GafferArgs)
 		if err != nil {
@@ -84,7 +84,7 @@ func (p *project) testAll(ctx context.Context, args TestArgs) (*TestRun, error) 
 	if err != nil {
 		return nil, err
 	}
-	l.learn, l.passes = args.Learn, p.newPassBook(args.Command)
+	l.learn, l.passes = args.Learn, p.newPassBook()
 	return p.run(ctx, l, args.WrapperArgs), nil
 }
 
