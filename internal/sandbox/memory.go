@@ -8,21 +8,22 @@ import (
 // A gauge measures the heap. Unlike the size of the process, that counts a large
 // block before it is touched, and does not count the race detector's own memory.
 type gauge struct {
-	// base is what the program held before the script.
-	base, limit int64
+	// base and mapped are what the program held, and had from the system, before the script.
+	base, mapped, limit int64
 }
 
 func newGauge(limit int64) gauge {
 	_, held, mapped := readHeap()
 	// Garbage must be collected well before it could pass for the script's data.
 	debug.SetMemoryLimit(mapped + limit + limit/4)
-	return gauge{base: held, limit: limit}
+	return gauge{base: held, mapped: mapped, limit: limit}
 }
 
-// isOver does not wait for a collection if the heap is far over the limit.
+// isOver does not wait for a collection if the heap is far over the limit. The
+// runtime unmaps nothing, so that shows a huge block that is already collected.
 func (g gauge) isOver() bool {
-	live, held, _ := readHeap()
-	return live-g.base > g.limit || held-g.base > 2*g.limit
+	live, held, mapped := readHeap()
+	return live-g.base > g.limit || held-g.base > 2*g.limit || mapped-g.mapped > 4*g.limit
 }
 
 // readHeap returns the bytes that the latest collection kept, those of all objects

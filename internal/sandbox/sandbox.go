@@ -102,7 +102,9 @@ func (s *session) run(ctx context.Context, kill func()) (json.RawMessage, error)
 	cmd.Dir, cmd.Stderr = filepath.VolumeName(self)+string(filepath.Separator), &s.lastWords
 	// One core runs the script, and one watches its memory. The C library would
 	// otherwise reserve address space for each thread.
-	cmd.Env = []string{"GOMAXPROCS=2", "GOTRACEBACK=none", "MALLOC_ARENA_MAX=1"}
+	// A collection that ran beside the script would keep all that it allocated meanwhile,
+	// and on a busy machine that garbage would count against its limit.
+	cmd.Env = []string{"GOMAXPROCS=2", "GOTRACEBACK=none", "MALLOC_ARENA_MAX=1", "GODEBUG=gcstoptheworld=2"}
 	in, inErr := cmd.StdinPipe()
 	out, outErr := cmd.StdoutPipe()
 	if err = errors.Join(err, inErr, outErr); err == nil {
