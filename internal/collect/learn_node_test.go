@@ -442,7 +442,8 @@ func TestNodeRecordersSayWhyNot(t *testing.T) {
 		"NODE_V8_COVERAGE=v8 vitest run --globals": "while V8 measures coverage",
 		"jest -i --coverage --coverageProvider=v8": "while V8 measures coverage",
 	} {
-		t.Run(why, func(t *testing.T) {
+		// A repeated name would get a "#", which Vite cannot have in the temporary folder's path.
+		t.Run(strings.Fields(command)[0], func(t *testing.T) {
 			r := nodeRecorder{}.project(t, map[string]string{"a.test.js": `it("a", () => {});`}).learnNode(command)
 			if traces := r.session.Traces; len(traces) != 1 || len(traces[0].Tests) > 0 || !strings.Contains(r.traceWarnings(), why) {
 				r.failf("%d traces, with the warnings %q", len(traces), r.traceWarnings())
