@@ -14,8 +14,10 @@ type gauge struct {
 
 func newGauge(limit int64) gauge {
 	_, held, mapped := readHeap()
-	// Garbage must be collected well before it could pass for the script's data.
-	debug.SetMemoryLimit(mapped + limit + limit/4)
+	// Garbage must be collected before it could pass for the script's data, at twice
+	// the limit. Much less room would leave a script that is near its limit collecting
+	// without end.
+	debug.SetMemoryLimit(mapped + limit + 3*limit/4)
 	return gauge{base: held, mapped: mapped, limit: limit}
 }
 
