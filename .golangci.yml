@@ -60,6 +60,7 @@ linters:
             - "!**/internal/cluster/**"
             - "!**/internal/flaky/**"
             - "!**/internal/learn/**"
+            - "!**/internal/risk/**"
             - "!**/internal/selection/**"
             - "!**/internal/triage/**"
             - "!$test"
@@ -68,6 +69,7 @@ linters:
             - { pkg: winnow/internal/cluster, desc: imports point down the layers }
             - { pkg: winnow/internal/flaky, desc: imports point down the layers }
             - { pkg: winnow/internal/learn, desc: imports point down the layers }
+            - { pkg: winnow/internal/risk, desc: imports point down the layers }
             - { pkg: winnow/internal/selection, desc: imports point down the layers }
             - { pkg: winnow/internal/triage, desc: imports point down the layers }
         stores:
@@ -82,13 +84,16 @@ linters:
             - "!**/internal/cluster/**"
             - "!**/internal/flaky/**"
             - "!**/internal/learn/**"
+            - "!**/internal/risk/**"
             - "!**/internal/selection/**"
             - "!**/internal/triage/**"
+            - "!**/internal/githist/**"
             - "!**/internal/history/**"
             - "!**/internal/index/**"
             - "!**/internal/runfiles/**"
             - "!$test"
           deny:
+            - { pkg: winnow/internal/githist, desc: imports point down the layers }
             - { pkg: winnow/internal/history, desc: imports point down the layers }
             - { pkg: winnow/internal/index, desc: imports point down the layers }
             - { pkg: winnow/internal/runfiles, desc: imports point down the layers }

@@ -68,6 +68,9 @@ func (p page) result(result any) {
 		p.jobResult(result)
 		p.lockResult(result)
 		p.projectResult(result)
+		p.riskResult(result)
+		p.gitResult(result)
+		p.migrateResult(result)
 	}
 }
 

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"winnow/internal/git"
-	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
@@ -65,8 +64,13 @@ func analyze(ctx context.Context, env *Env, args AnalyzeArgs) (*Analysis, error)
 	if err != nil {
 		return nil, err
 	}
+	commits, _, err := p.indexCommits(ctx, args.Force)
+	if err != nil {
+		return nil, err
+	}
 	counts := ix.Count(dir)
 	return &Analysis{
+		CommitsParsed:    commits,
 		CodeFilesScanned: counts.CodeFiles, CodeUnitsFound: counts.Symbols, TestFilesFound: counts.TestFiles,
 		TestUnitsFound: counts.Tests, TestEdgesBuilt: counts.TestEdges, Upkeep: p.upkeep(ctx, counts, start),
 	}, nil
@@ -156,8 +160,13 @@ func update(ctx context.Context, env *Env, _ struct{}) (*Update, error) {
 	if err != nil {
 		return nil, err
 	}
+	_, added, err := p.indexCommits(ctx, false)
+	if err != nil {
+		return nil, err
+	}
 	counts := ix.Count(p.scope)
 	return &Update{
+		NewCommits:   added,
 		FilesUpdated: len(onlyCode(ix.Differing)), CodeUnitsFound: counts.Symbols, EdgeRebuildSkipped: !ix.Written,
 		Upkeep: p.upkeep(ctx, counts, start),
 	}, nil
@@ -170,58 +179,4 @@ func onlyCode(paths []string) (code []string) {
 		}
 	}
 	return code
-}
-
-// Stats counts what the index holds, as of the files on disk. The fields about
-// git's history are zero while it holds none.
-type Stats struct {
-	CodeUnits   int            `json:"code_units"`
-	TestUnits   int            `json:"test_units"`
-	TestEdges   int            `json:"test_edges"`
-	ImportEdges int            `json:"import_edges"`
-	FileHashes  int            `json:"file_hashes"`
-	TestFiles   int            `json:"test_files"`
-	Languages   map[string]int `json:"languages"`
-	Unparsed    []string       `json:"unparsed_files"`
-
-	Commits           int `json:"commits"`
-	CommitFiles       int `json:"commit_files"`
-	CoChanges         int `json:"co_changes"`
-	BranchCoChanges   int `json:"branch_co_changes"`
-	ChurnStats        int `json:"churn_stats"`
-	BlameCache        int `json:"blame_cache"`
-	TestResults       int `json:"test_results"`
-	Passed            int `json:"passed"`
-	Failed            int `json:"failed"`
-	CouplingThreshold int `json:"coupling_threshold"`
-	CoChangeQueryMin  int `json:"co_change_query_min"`
-
-	ToolGroups        string   `json:"tool_groups,omitempty"`
-	ToolGroupWarnings []string `json:"tool_groups_warnings,omitempty"`
-}
-
-func stats(ctx context.Context, env *Env, _ struct{}) (*Stats, error) {
-	p, err := env.locate(ctx)
-	if err != nil {
-		return nil, err
-	}
-	ix, err := p.open(ctx, index.Existing, false)
-	if err != nil {
-		return nil, err
-	}
-	var totals history.Totals
-	store, err := p.openHistory(ctx)
-	if err == nil {
-		totals, err = store.Totals(ctx)
-	}
-	if err != nil && !errors.Is(err, history.ErrNone) {
-		p.Warn("results are not counted: " + err.Error())
-	}
-	counts := ix.Count(p.scope)
-	return &Stats{
-		ToolGroups: env.Tools.Summary(), ToolGroupWarnings: env.Tools.Warnings(),
-		TestResults: totals.Passed + totals.Failed, Passed: totals.Passed, Failed: totals.Failed,
-		CodeUnits: counts.Symbols, TestUnits: counts.Tests, TestEdges: counts.TestEdges, ImportEdges: counts.ImportEdges,
-		FileHashes: counts.CodeFiles, TestFiles: counts.TestFiles, Languages: counts.ByLanguage, Unparsed: p.relative(counts.Broken),
-	}, nil
 }

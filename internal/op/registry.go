@@ -83,6 +83,7 @@ func All() []*Operation {
 		tool("diff_impact", "core", Reads, "Rank the tests closest to the current change", diffImpact),
 		tool("impact", "core", Reads, "Rank the tests closest to files or functions", impact),
 		tool("suggest_tests", "core", Reads, "Rank the tests for a file", suggestTests),
+	}, riskTools(), gitTools(), []*Operation{
 		command("affected_tests", "List the test files for changed files, as Gaffer does", affectedTests),
 		tool("execute_code", "analytics", Scripted, "Run JavaScript that joins test history with the graph", executeCode),
 		tool("search_tools", "analytics", Reads, "Find the functions that execute_code has, with their types", searchTools),

@@ -14,6 +14,7 @@ const (
 	StatusOK        = "ok"
 	StatusNoData    = "no_data"
 	StatusNoChanges = "no_changes"
+	StatusNoEdges   = "no_edges"
 	StatusStale     = "stale_db"
 	StatusQueued    = "auto_queued"
 	StatusGitError  = "git_error"
@@ -38,6 +39,9 @@ type Status struct {
 	MissingFromDB []string `json:"missing_from_db,omitempty"`
 	JobID         string   `json:"job_id,omitempty"`
 	Kind          string   `json:"kind,omitempty"`
+	KnownShards   []string `json:"known_shards,omitzero"`
+	// StaleTests is an empty list for StatusNoEdges.
+	StaleTests []struct{} `json:"stale_tests,omitzero"`
 	// Logs is what a script logged before it failed.
 	Logs []string `json:"logs,omitempty"`
 

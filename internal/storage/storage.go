@@ -18,6 +18,8 @@ const DefaultName = ".winnow"
 const (
 	// JobLock is the file that a running job holds.
 	JobLock = "job.lock"
+	// Commits starts the names of the files that hold what was read of git's history.
+	Commits = "store.commits"
 	// RunFiles is the folder for the latest runs' output and reports. All that is
 	// in it may be removed, so no user's folder must have that name.
 	RunFiles = "history.files"
@@ -27,8 +29,8 @@ const (
 // hides all but what a team commits. In one that has other uses, their files
 // must stay visible.
 var (
-	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml"}
-	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/"}
+	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml", "!shards.toml", "!extensions.toml"}
+	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*"}
 )
 
 // Prepare makes the folder, and keeps it out of git status. It completes a
@@ -69,7 +71,8 @@ func write(file string, rules []string) error {
 // IsPrivate reports whether a name in the folder is one that the rules hide. Git
 // can still list it if it looks while the folder is being made.
 func IsPrivate(name string) bool {
-	return name == ".gitignore" || name == "store" || name == JobLock || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") || strings.HasPrefix(name, "history.db")
+	return name == ".gitignore" || name == "store" || name == JobLock || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
+		strings.HasPrefix(name, "history.db") || strings.HasPrefix(name, Commits)
 }
 
 // IsAbsent reports whether an error says that nothing is at a path.

@@ -1,0 +1,3 @@
+package op
+
+func riskTools() []*Operation { return nil }
