@@ -2,23 +2,111 @@ package op
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"time"
 
+	"winnow/internal/git"
 	"winnow/internal/githist"
 	"winnow/internal/index"
+	"winnow/internal/lang"
+	"winnow/internal/lang/languages"
 )
 
 // A gitHistory is the project's git history, as of HEAD.
 type gitHistory struct {
 	*githist.History
-	// now is the time from which ages are counted.
+	// ctx is that of the call, and now the time from which it counts ages.
+	ctx context.Context
 	now time.Time
+}
+
+func (p *project) gitOptions() githist.Options {
+	return githist.Options{Repo: p.repo, Storage: p.storage, Note: p.Note, Warn: p.Warn}
 }
 
 // openGitHistory reads the commits that are not yet stored. Outside a repository the
 // history is empty, and its Warnings say why. It may run beside p.open.
-func (p *project) openGitHistory(ctx context.Context, fresh bool) (*gitHistory, error) {
-	return &gitHistory{History: &githist.History{}, now: time.Now()}, nil
+func (p *project) openGitHistory(ctx context.Context, fresh bool) (h *gitHistory, err error) {
+	h = &gitHistory{History: new(githist.History), ctx: ctx, now: time.Now()}
+	if p.repo == nil {
+		h.Warnings = []string{"there is no git history: " + p.noRepo.Error()}
+		return h, nil
+	}
+	options := p.gitOptions()
+	options.Fresh = fresh
+	h.History, err = githist.Open(ctx, options)
+	return h, err
+}
+
+// indexCommits returns how many commits there are, and how many of them it read.
+// The index is of use without them, so it fails only if the call is cancelled.
+func (p *project) indexCommits(ctx context.Context, fresh bool) (commits, added int, err error) {
+	h, err := p.openGitHistory(ctx, fresh)
+	if err != nil {
+		if ctx.Err() == nil {
+			p.Warn("git's history was not read: " + err.Error())
+		}
+		return 0, 0, ctx.Err()
+	}
+	if h.NewCommits > 0 {
+		h.warn(p)
+	}
+	return h.Commits, h.NewCommits, nil
+}
+
+func (h *gitHistory) warn(p *project) {
+	for _, warning := range h.Warnings {
+		p.Warn(warning)
+	}
+}
+
+// countCommits leaves the first reading of a history, which can take minutes, to analyze.
+func (p *project) countCommits(ctx context.Context, stats *Stats) {
+	if p.repo == nil || !githist.IsStored(p.storage) {
+		return
+	}
+	h, err := p.openGitHistory(ctx, false)
+	if err != nil {
+		p.Warn("commits are not counted: " + err.Error())
+		return
+	}
+	stats.Commits, stats.CommitFiles, stats.CouplingThreshold, stats.CoChangeQueryMin = h.Commits, h.Changes, h.Threshold, h.Threshold
+	stats.CoChanges, stats.BranchCoChanges, stats.BranchCouplingCommits = h.Pairs, h.BranchPairs, h.BranchCommits
+	for i := range h.Files {
+		if lang.Within(h.Files[i].Path, p.scope) {
+			stats.ChurnStats++
+			stats.BlameCache++
+		}
+	}
+}
+
+// edited returns what HEAD has of a file that may differ on disk.
+func edited(ix *index.Index, file string) (git.Entry, bool) {
+	if ix.Status == nil {
+		return git.Entry{}, false
+	}
+	at, found := slices.BinarySearchFunc(ix.Status.Dirty, file, func(entry git.Entry, file string) int { return strings.Compare(entry.Path, file) })
+	if !found {
+		return git.Entry{}, false
+	}
+	return ix.Status.Dirty[at], true
+}
+
+// committedSymbols returns a file's symbols with the lines that they have at HEAD.
+func committedSymbols(ix *index.Index, file string) []lang.Symbol {
+	entry, differs := edited(ix, file)
+	if facts := ix.Facts(file); !differs && facts != nil {
+		return facts.Symbols
+	}
+	if !languages.IsSource(file) || entry.ID == "" {
+		return nil
+	}
+	data, err := ix.Objects().Read(entry.ID)
+	if err != nil {
+		return nil
+	}
+	return languages.Extract(file, data, false).Symbols
 }
 
 // A unitChurn is how often the lines of one symbol have changed.
@@ -30,13 +118,29 @@ type unitChurn struct {
 // unitChurns returns the churn of a file's symbols, by name. One that HEAD lacks
 // has none. It replays the file's history, which costs far more than its summary.
 func (h *gitHistory) unitChurns(ix *index.Index, file string, names []string) map[string]unitChurn {
-	return nil
+	churns := make(map[string]unitChurn, len(names))
+	if h.File(file) == nil {
+		return churns
+	}
+	for _, name := range names {
+		churns[name] = unitChurn{}
+	}
+	for _, symbol := range committedSymbols(ix, file) {
+		if _, asked := churns[symbol.Name]; !asked {
+			continue
+		}
+		commits, _, err := h.Estimate(h.ctx, file, symbol.Line, symbol.EndLine)
+		if err != nil {
+			break
+		}
+		churns[symbol.Name] = unitChurn{len(commits), h.recency(commits)}
+	}
+	return churns
 }
 
-func gitTools() []*Operation { return nil }
-
-func (p *project) indexCommits(ctx context.Context, fresh bool) (commits, added int, err error) {
-	return 0, 0, nil
+func (h *gitHistory) recency(commits []githist.Commit) (sum float64) {
+	for _, commit := range commits {
+		sum += commit.Recency(h.now)
+	}
+	return sum
 }
-
-func (p *project) countCommits(ctx context.Context, stats *Stats) {}

@@ -1,0 +1,67 @@
+package op
+
+import (
+	"context"
+
+	"winnow/internal/lang"
+)
+
+// CouplingArgs is the arguments of coupling.
+type CouplingArgs struct {
+	FileArgs
+	MinCount int `json:"min_count" default:"3" range:"0.." help:"list files that share at least N commits, and no fewer than the threshold"`
+	Limit    int `json:"limit" default:"100" range:"1.." help:"list at most N files of each kind"`
+	// WorkingTree is there for Chisel's callers.
+	WorkingTree bool `json:"working_tree" help:"has no effect: imports are always those on disk"`
+}
+
+// A CoChange is two files that change together, in the order of their names.
+type CoChange struct {
+	FileA         string `json:"file_a"`
+	FileB         string `json:"file_b"`
+	CoCommitCount int    `json:"co_commit_count"`
+	LastCoCommit  string `json:"last_co_commit"`
+}
+
+// A Neighbour is a file that imports another, or that the other imports.
+type Neighbour struct {
+	File string `json:"file"`
+}
+
+// Coupling is how closely a file is tied to others. The breadths count the partners, listed or not.
+type Coupling struct {
+	FilePath          string      `json:"file_path"`
+	CoChangePartners  []CoChange  `json:"co_change_partners"`
+	ImportPartners    []Neighbour `json:"import_partners"`
+	CoChangeBreadth   int         `json:"co_change_breadth"`
+	ImportBreadth     int         `json:"import_breadth"`
+	CochangeCoupling  float64     `json:"cochange_coupling"`
+	ImportCoupling    float64     `json:"import_coupling"`
+	EffectiveCoupling float64     `json:"effective_coupling"`
+	// MinCount is the fewest shared commits that counted.
+	MinCount  int  `json:"min_count"`
+	Truncated bool `json:"truncated,omitempty"`
+}
+
+func coupling(ctx context.Context, env *Env, args CouplingArgs) (*Coupling, error) {
+	s, err := openStory(ctx, env, args.FileArgs)
+	if err != nil {
+		return nil, err
+	}
+	partners, err := s.Partners(ctx, s.path, args.MinCount)
+	if err != nil {
+		return nil, err
+	}
+	c := &Coupling{FilePath: s.relative([]string{s.path})[0], CoChangePartners: []CoChange{}, ImportPartners: []Neighbour{}, MinCount: max(args.MinCount, s.Threshold)}
+	for _, partner := range partners {
+		other := s.relative([]string{partner.Path})[0]
+		c.CoChangePartners = append(c.CoChangePartners, CoChange{min(c.FilePath, other), max(c.FilePath, other), partner.Commits, isoDate(partner.Last)})
+	}
+	_ = lang.Within
+	c.CoChangeBreadth, c.ImportBreadth = len(c.CoChangePartners), len(c.ImportPartners)
+	c.CochangeCoupling, c.ImportCoupling = min(1, float64(c.CoChangeBreadth)/10), min(1, float64(c.ImportBreadth)/8)
+	c.EffectiveCoupling = max(c.CochangeCoupling, c.ImportCoupling)
+	limit := min(args.Limit, maxLimit)
+	c.Truncated = cut(&c.CoChangePartners, limit)+cut(&c.ImportPartners, limit) > 0
+	return c, nil
+}
