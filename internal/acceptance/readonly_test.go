@@ -82,3 +82,11 @@ func TestReadOnlyFolder(t *testing.T) {
 		})
 	}
 }
+
+func TestMigrateFromAReadOnlyFolder(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, calc)
+	r.database("chisel.db", chiselSchema).result(addID, 1, daysAgo(1))
+	winnow := r.makeReadOnly()
+	holds(t, r.succeed(winnow, "migrate", "--storage-dir", "../storage"), "Imported 1 result")
+}

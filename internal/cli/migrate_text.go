@@ -1,3 +1,27 @@
 package cli
 
-func (p page) migrateResult(result any) {}
+import "winnow/internal/op"
+
+// migrateResult prints the answer of migrate.
+func (p page) migrateResult(result any) {
+	migration, ok := result.(*op.Migration)
+	if !ok {
+		return
+	}
+	for _, source := range migration.Sources {
+		runs := ""
+		if source.Runs > 0 {
+			runs = " in " + op.Plural(source.Runs, "run")
+		}
+		p.line("Imported %s%s from %s.", op.Plural(source.Imported, "result"), runs, source.Source)
+		skipped := func(count int, why string) {
+			if count > 0 {
+				p.line("  Skipped %s: %s.", op.Plural(count, "result"), why)
+			}
+		}
+		skipped(source.Duplicates, "already stored")
+		skipped(source.Expired, "older than the history keeps. To take them, raise keep_days under [history] in .winnow/config.toml and migrate again")
+		skipped(source.Unfinished, "the run did not finish")
+		skipped(source.Invalid, "the row makes no sense")
+	}
+}

@@ -9,6 +9,11 @@ import (
 // are not older than Days.
 type Retention struct{ Runs, Days int }
 
+// cutoff returns the earliest start that is kept, given that of the last among the newest Runs.
+func (keep Retention) cutoff(last, now time.Time) int64 {
+	return min(last.UnixMilli(), now.AddDate(0, 0, -keep.Days).UnixMilli())
+}
+
 // maxPruned bounds the runs that one call removes, so that the first run after
 // a long pause does not wait for all of them.
 const maxPruned = 20
@@ -19,7 +24,7 @@ func (tx *Tx) Prune(ctx context.Context, keep Retention, now time.Time) error {
 	if last == nil {
 		return err
 	}
-	cutoff := min(last.Started.UnixMilli(), now.AddDate(0, 0, -keep.Days).UnixMilli())
+	cutoff := keep.cutoff(last.Started, now)
 	old, err := list(ctx, &tx.Reader, only[int64], "SELECT seq FROM runs WHERE project = ? AND started_at < ? ORDER BY started_at LIMIT ?", tx.project, cutoff, maxPruned)
 	if len(old) == 0 {
 		return err

@@ -16,10 +16,14 @@ const (
 	Imported Source = "import"
 	Captured Source = "capture"
 	Uploaded Source = "upload"
+	Migrated Source = "migrate"
 	// ByHand is a single result that a caller gave. It counts for its test, but
 	// is not listed as a run.
 	ByHand Source = "record"
 )
+
+// Gathered is the Framework of a run ByHand that holds several of Chisel's single results.
+const Gathered = "chisel"
 
 // A Run is one recording of results.
 type Run struct {

@@ -2,11 +2,10 @@ package op
 
 import (
 	"context"
-	"path"
-	"strings"
 	"time"
 
 	"winnow/internal/history"
+	"winnow/internal/legacy"
 	"winnow/internal/report"
 )
 
@@ -32,13 +31,8 @@ func recordResult(ctx context.Context, env *Env, args RecordResultArgs) (*Record
 	if err != nil {
 		return nil, err
 	}
-	c := report.Case{Name: report.Clean(args.TestID), Label: report.Clean(args.TestID), Duration: time.Duration(min(args.Duration, 1<<40)) * time.Millisecond}
-	if file, name, ok := strings.Cut(c.Name, ":"); ok && path.Ext(file) != "" {
-		if c.File, c.Name = file, strings.TrimPrefix(name, ":"); path.Ext(file) == ".py" {
-			function, _, _ := strings.Cut(c.Name, "[")
-			c.Name = strings.ReplaceAll(function, ".", "::") + c.Name[len(function):]
-		}
-	}
+	c := legacy.CaseOf(args.TestID)
+	c.Duration = time.Duration(min(args.Duration, 1<<40)) * time.Millisecond
 	if c.Name == "" {
 		return nil, invalid("%q names no test; write FILE::NAME", args.TestID)
 	}
