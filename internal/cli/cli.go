@@ -100,6 +100,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.StringVar(&in.env.ProjectDir, "project-dir", "", "the project's `DIR` (default $WINNOW_PROJECT_DIR, else the git work tree)")
 	flags.StringVar(&in.env.StorageDir, "storage-dir", "", "the `DIR` for winnow's files (default $WINNOW_STORAGE_DIR, else .winnow)")
 	flags.StringVar(&in.env.ConfigFile, "config", "", "the settings `FILE` (default $WINNOW_CONFIG, else .winnow/config.toml)")
+	flags.BoolVar(&in.env.AllowRepoExtractor, "allow-repo-extractor", false, "run the programs that the repository's extensions.toml names")
 	flags.StringVar(&in.env.StorageDir, "data-dir", "", "Gaffer's name for --storage-dir")
 	flags.Lookup("data-dir").Hidden = true
 	in.addCommands(root)

@@ -36,15 +36,21 @@ func (p page) result(result any) {
 	case *op.Import:
 		p.imported(r)
 	case *op.Analysis:
-		p.line("Indexed %s in %.2f s: %s, and %s in %s.", op.Plural(r.CodeFilesScanned, "file"), r.Seconds,
+		p.line("Indexed %s in %.2f s: %s, and %s in %s.", filesOf(r.CodeFilesScanned, r.Shard), r.Seconds,
 			op.Plural(r.CodeUnitsFound, "symbol"), op.Plural(r.TestUnitsFound, "test"), op.Plural(r.TestFilesFound, "file"))
+		if r.CommitsParsed > 0 {
+			p.line("Read %s.", op.Plural(r.CommitsParsed, "commit"))
+		}
 		p.unparsed(r.Unparsed)
 		p.line("%s", r.Hint)
 	case *op.Update:
 		if r.EdgeRebuildSkipped {
 			p.line("The index is up to date.")
 		} else {
-			p.line("Updated the index for %s in %.2f s.", op.Plural(r.FilesUpdated, "file"), r.Seconds)
+			p.line("Updated the index for %s in %.2f s.", filesOf(r.FilesUpdated, r.Shard), r.Seconds)
+		}
+		if r.NewCommits > 0 {
+			p.line("Read %s.", op.Plural(r.NewCommits, "new commit"))
 		}
 	case *op.Execution:
 		p.execution(r)
@@ -72,6 +78,13 @@ func (p page) result(result any) {
 		p.gitResult(result)
 		p.migrateResult(result)
 	}
+}
+
+func filesOf(count int, shard string) string {
+	if shard == "" {
+		return op.Plural(count, "file")
+	}
+	return op.Plural(count, "file") + " of the shard " + shard
 }
 
 func (p page) affected(r *op.Affected) {
@@ -162,6 +175,15 @@ func (p page) stats(r *op.Stats) {
 	p.line("Test edges    %d", r.TestEdges)
 	p.line("Import edges  %d", r.ImportEdges)
 	p.line("Results       %d  (%d failed)", r.TestResults, r.Failed)
+	if r.Commits > 0 {
+		p.line("Commits       %d", r.Commits)
+	}
+	if r.CrossShardTestEdges != nil {
+		p.line("Shards        %d  (crossed by %s)", len(r.Shards), op.Plural(*r.CrossShardTestEdges, "test edge"))
+		some(p, r.Shards, cmp.Or(p.limit, shownFiles), "  ", "shard", func(s op.ShardStats) {
+			p.line("  %s: %s, %s, %s", s.Name, op.Plural(s.FileHashes, "file"), op.Plural(s.CodeUnits, "symbol"), op.Plural(s.TestUnits, "test"))
+		})
+	}
 	p.unparsed(r.Unparsed)
 }
 

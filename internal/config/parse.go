@@ -14,17 +14,23 @@ import (
 	"winnow/internal/shell"
 )
 
-func parse(file string, data []byte) (*Config, error) {
+func topLevel(file string, data []byte) (table, error) {
 	var values map[string]any
 	if err := toml.Unmarshal(data, &values); err != nil {
 		mistake := &Error{File: file, Message: strings.TrimPrefix(err.Error(), "toml: ") + "; fix the TOML syntax"}
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 			mistake.Line, _ = decode.Position()
 		}
-		return nil, mistake
+		return table{}, mistake
 	}
-	doc := &document{file: file, data: data}
-	top := table{doc: doc, values: values}
+	return table{doc: &document{file: file, data: data}, values: values}, nil
+}
+
+func parse(file string, data []byte) (*Config, error) {
+	top, err := topLevel(file, data)
+	if err != nil {
+		return nil, err
+	}
 	top.allow("project", "rule", "test", "history")
 	config := &Config{}
 	for _, t := range top.tables("project") {
@@ -42,8 +48,8 @@ func parse(file string, data []byte) (*Config, error) {
 	config.Variables = test.list("variables")
 	history.allow("keep_runs", "keep_days")
 	config.ReportPatterns, config.KeepRuns, config.KeepDays = test.globs("report_patterns"), history.count("keep_runs"), history.count("keep_days")
-	if doc.err != nil {
-		return nil, doc.err
+	if top.doc.err != nil {
+		return nil, top.doc.err
 	}
 	return config, nil
 }
@@ -62,8 +68,9 @@ type table struct {
 	name   string
 	index  int
 	values map[string]any
-	// single is set for a [name], of which there is only one.
-	single bool
+	// single is set for a [name], of which there is only one, and flat for the
+	// top level of a file that has no tables.
+	single, flat bool
 }
 
 func (t table) project() Project {
@@ -266,6 +273,8 @@ func (t table) allow(keys ...string) {
 	for _, key := range slices.Sorted(maps.Keys(t.values)) {
 		switch {
 		case slices.Contains(keys, key):
+		case t.flat:
+			t.fail(key, "unknown key %q; use %s", key, strings.Join(keys, " or "))
 		case t.name == "":
 			t.fail(key, "unknown key %q; the file holds only [[project]], [[rule]], [test] and [history] tables", key)
 		case t.single:

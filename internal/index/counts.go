@@ -1,6 +1,8 @@
 package index
 
 import (
+	"slices"
+
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
@@ -22,28 +24,86 @@ type Counts struct {
 
 // Count sums up the files under dir.
 func (ix *Index) Count(dir string) Counts {
+	return ix.CountIf(dir, func(string) bool { return true })
+}
+
+// CountIf sums up the files under dir that keep reports.
+func (ix *Index) CountIf(dir string, keep func(path string) bool) Counts {
 	counts := Counts{ByLanguage: map[string]int{}}
 	for path := range ix.Tree().Under(dir) {
-		id, _ := ix.FindFile(path)
-		record := ix.File(id)
-		language, claim := languages.For(path)
-		isSuite := record.Flags&store.Suite != 0
-		if claim != lang.Source && !isSuite {
-			continue
-		}
-		counts.CodeFiles++
-		counts.ByLanguage[language.Name]++
-		if isSuite {
-			counts.TestFiles++
-		}
-		if ix.IsBroken(path) && !ix.state.links[path] && !lang.InFixtureFolder(path) {
-			counts.Broken = append(counts.Broken, path)
-		}
-		for _, node := range ix.Nodes(id) {
-			counts.add(ix.Graph, node, isSuite)
+		if keep(path) {
+			counts.addFile(ix, path)
 		}
 	}
 	return counts
+}
+
+// CountBy sums up the files under dir for each part that partOf puts them in.
+func (ix *Index) CountBy(dir string, partOf func(path string) string) map[string]Counts {
+	parts := map[string]Counts{}
+	for path := range ix.Tree().Under(dir) {
+		part := partOf(path)
+		counts, ok := parts[part]
+		if !ok {
+			counts.ByLanguage = map[string]int{}
+		}
+		counts.addFile(ix, path)
+		parts[part] = counts
+	}
+	return parts
+}
+
+// CountCrossings counts the TestEdges under dir that lead into another part.
+func (ix *Index) CountCrossings(dir string, partOf func(path string) string) (crossings int) {
+	parts := map[FileID]string{}
+	partOfFile := func(file FileID) string {
+		part, ok := parts[file]
+		if !ok {
+			part = partOf(ix.Path(file))
+			parts[file] = part
+		}
+		return part
+	}
+	for path := range ix.Tree().Under(dir) {
+		file, _ := ix.FindFile(path)
+		if ix.File(file).Flags&store.Suite == 0 {
+			continue
+		}
+		isForeign := func(id ID) bool { return ix.Owner(id) != store.NoFile && partOfFile(ix.Owner(id)) != partOfFile(file) }
+		for _, node := range ix.Nodes(file) {
+			for _, to := range ix.Out(node) {
+				// A name in a Go package belongs to no file, and leads to those that declare it.
+				if isTestEdge(ix.Kind(node), ix.Kind(to)) && (isForeign(to) || ix.Kind(to) == link.Hub && slices.ContainsFunc(ix.Out(to), isForeign)) {
+					crossings++
+				}
+			}
+		}
+	}
+	return crossings
+}
+
+func (c *Counts) addFile(ix *Index, path string) {
+	id, _ := ix.FindFile(path)
+	language, claim := languages.For(path)
+	isSuite := ix.File(id).Flags&store.Suite != 0
+	if claim != lang.Source && !isSuite {
+		return
+	}
+	c.CodeFiles++
+	c.ByLanguage[language.Name]++
+	if isSuite {
+		c.TestFiles++
+	}
+	if ix.IsBroken(path) && !ix.state.links[path] && !lang.InFixtureFolder(path) {
+		c.Broken = append(c.Broken, path)
+	}
+	for _, node := range ix.Nodes(id) {
+		c.add(ix.Graph, node, isSuite)
+	}
+}
+
+func isTestEdge(from, to link.Kind) bool {
+	return from == link.Symbol && (to == link.Symbol || to == link.Name || to == link.Hub)
 }
 
 // IsBroken reports whether a file is code that does not parse, so that the graph
@@ -64,7 +124,7 @@ func (c *Counts) add(g *Graph, id ID, inSuite bool) {
 			switch target := g.Kind(to); {
 			case kind == link.Load && (target == link.Load || target == link.Unit):
 				c.ImportEdges++
-			case kind == link.Symbol && (target == link.Symbol || target == link.Name || target == link.Hub):
+			case isTestEdge(kind, target):
 				c.TestEdges++
 			}
 		}

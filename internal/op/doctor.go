@@ -77,6 +77,9 @@ func doctor(ctx context.Context, env *Env, _ struct{}) (*Diagnosis, error) {
 	settings, check := p.checkConfig()
 	add("config", check)
 	add("quarantine", p.checkQuarantine())
+	if check, applies := p.checkShards(); applies {
+		add("shards", check)
+	}
 	if add("storage", p.checkStorage()); usable {
 		add("gitignore", p.checkIgnored(ctx))
 	}

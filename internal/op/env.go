@@ -6,6 +6,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"winnow/internal/config"
@@ -27,6 +28,8 @@ type Env struct {
 	Getenv func(string) string
 	// Profile is nil for winnow's own.
 	Profile *profile.Profile
+	// AllowRepoExtractor lets the programs that a repository's extensions.toml names run.
+	AllowRepoExtractor bool
 	// Tools says which tools a server hides, and is nil on the command line.
 	Tools *toolgroup.Choice
 	// The streams of the processes that an operation starts.
@@ -136,6 +139,26 @@ func (p *project) committedDir(name string) string {
 		return p.storage
 	}
 	return filepath.Join(p.dir, storage.DefaultName)
+}
+
+// chiselFile returns the path of a settings file that Chisel has too, or "" if
+// there is none. One among winnow's files stands before one among Chisel's.
+func (p *project) chiselFile(name string) string {
+	for _, dir := range slices.Compact([]string{p.storage, filepath.Join(p.dir, storage.DefaultName), filepath.Join(p.dir, ".chisel")}) {
+		if file := filepath.Join(dir, name); exists(file) {
+			return file
+		}
+	}
+	return ""
+}
+
+// spelling returns the name by which the user has set one of winnow's variables, or would set it.
+func (e *Env) spelling(variable string) string {
+	own := strings.ToUpper(e.profile().Name) + strings.TrimPrefix(variable, "WINNOW")
+	if e.Getenv(own) == "" && e.Getenv(variable) != "" {
+		return variable
+	}
+	return own
 }
 
 func (p *project) open(ctx context.Context, mode index.Mode, fresh bool) (*index.Index, error) {

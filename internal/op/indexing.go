@@ -10,7 +10,6 @@ import (
 
 	"winnow/internal/git"
 	"winnow/internal/index"
-	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
 	"winnow/internal/selection"
 )
@@ -21,6 +20,8 @@ type Upkeep struct {
 	OrphanedResultsCleaned int    `json:"orphaned_results_cleaned"`
 	ActiveFileLocks        int    `json:"active_file_locks"`
 	Hint                   string `json:"hint"`
+	// Shard is set if the figures are those of one.
+	Shard string `json:"shard,omitempty"`
 	// Unparsed lists the files with syntax errors, which count as wholes.
 	Unparsed []string `json:"unparsed_files"`
 	Seconds  float64  `json:"seconds"`
@@ -31,6 +32,7 @@ type AnalyzeArgs struct {
 	Directory string `json:"directory" is:"positional" help:"report only on the files in this DIR, though all are indexed"`
 	Force     bool   `json:"force" help:"parse every file again"`
 	Wait      bool   `json:"wait" is:"local" help:"never turn into a job, as --force --json does beyond 300 files"`
+	ShardArgs
 }
 
 // Analysis is what analyze found.
@@ -50,13 +52,13 @@ func analyze(ctx context.Context, env *Env, args AnalyzeArgs) (*Analysis, error)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := p.reportedDir(args.Directory)
+	v, err := p.view(args.Directory, args.Shard)
 	if err != nil {
 		return nil, err
 	}
 	// A job is of no use to a caller who cannot ask about it.
 	if args.Force && !args.Wait && !env.Attended && env.Tools.Hidden("job_status") == "" {
-		if status := p.queueIfLarge(ctx, dir); status != nil {
+		if status := p.queueIfLarge(ctx, v); status != nil {
 			return nil, status
 		}
 	}
@@ -68,11 +70,11 @@ func analyze(ctx context.Context, env *Env, args AnalyzeArgs) (*Analysis, error)
 	if err != nil {
 		return nil, err
 	}
-	counts := ix.Count(dir)
+	counts := v.count(ix)
 	return &Analysis{
 		CommitsParsed:    commits,
 		CodeFilesScanned: counts.CodeFiles, CodeUnitsFound: counts.Symbols, TestFilesFound: counts.TestFiles,
-		TestUnitsFound: counts.Tests, TestEdgesBuilt: counts.TestEdges, Upkeep: p.upkeep(ctx, counts, start),
+		TestUnitsFound: counts.Tests, TestEdgesBuilt: counts.TestEdges, Upkeep: p.upkeep(ctx, v, counts, start),
 	}, nil
 }
 
@@ -95,7 +97,7 @@ func (p *project) reportedDir(given string) (string, error) {
 const maxForeground = 300
 
 // queueIfLarge makes a job of a forced analyze, or returns nil if the caller is to do it.
-func (p *project) queueIfLarge(ctx context.Context, dir string) *Status {
+func (p *project) queueIfLarge(ctx context.Context, v view) *Status {
 	// If the files cannot be listed, opening the index will say why.
 	var files []string
 	if p.repo != nil {
@@ -103,11 +105,11 @@ func (p *project) queueIfLarge(ctx context.Context, dir string) *Status {
 	} else {
 		files, _ = git.Walk(p.root)
 	}
-	count := len(onlyCode(slices.DeleteFunc(files, func(file string) bool { return !lang.Within(file, dir) })))
+	count := len(onlyCode(slices.DeleteFunc(files, func(file string) bool { return !v.holds(file) })))
 	if count <= maxForeground {
 		return nil
 	}
-	job, err := p.queueJob(ctx, "analyze", dir, true)
+	job, err := p.queueJob(ctx, "analyze", v, true)
 	if busy, ok := errors.AsType[*Status](err); ok {
 		return busy
 	} else if err != nil {
@@ -120,13 +122,13 @@ func (p *project) queueIfLarge(ctx context.Context, dir string) *Status {
 	}
 }
 
-func (p *project) upkeep(ctx context.Context, counts index.Counts, start time.Time) Upkeep {
+func (p *project) upkeep(ctx context.Context, v view, counts index.Counts, start time.Time) Upkeep {
 	upkeep := Upkeep{
-		ActiveFileLocks: p.countLocks(ctx),
-		Hint:            "Edit some code, then run `winnow affected`.", Unparsed: p.relative(counts.Broken),
+		ActiveFileLocks: p.countLocks(ctx), Shard: v.shard,
+		Hint: "Edit some code, then run `winnow affected`.", Unparsed: p.relative(counts.Broken),
 		Seconds: time.Since(start).Round(time.Millisecond).Seconds(),
 	}
-	if counts.Tests == 0 {
+	if counts.Tests == 0 && v.shard == "" {
 		upkeep.Hint = "Found no Go, Python or JavaScript tests. Check that git does not ignore them."
 	}
 	return upkeep
@@ -150,9 +152,13 @@ type Update struct {
 	Upkeep
 }
 
-func update(ctx context.Context, env *Env, _ struct{}) (*Update, error) {
+func update(ctx context.Context, env *Env, args ShardArgs) (*Update, error) {
 	start := time.Now()
 	p, err := env.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	v, err := p.view("", args.Shard)
 	if err != nil {
 		return nil, err
 	}
@@ -164,11 +170,12 @@ func update(ctx context.Context, env *Env, _ struct{}) (*Update, error) {
 	if err != nil {
 		return nil, err
 	}
-	counts := ix.Count(p.scope)
+	counts := v.count(ix)
+	updated := slices.DeleteFunc(onlyCode(ix.Differing), func(file string) bool { return !v.inShard(file) })
 	return &Update{
 		NewCommits:   added,
-		FilesUpdated: len(onlyCode(ix.Differing)), CodeUnitsFound: counts.Symbols, EdgeRebuildSkipped: !ix.Written,
-		Upkeep: p.upkeep(ctx, counts, start),
+		FilesUpdated: len(updated), CodeUnitsFound: counts.Symbols, EdgeRebuildSkipped: !ix.Written,
+		Upkeep: p.upkeep(ctx, v, counts, start),
 	}, nil
 }
 

@@ -5,34 +5,46 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"winnow/internal/history"
+	"winnow/internal/profile"
 )
 
-// workerFlag starts the arguments of a job's worker. The rest are the job's id
-// and kind, the project, the storage, the folder to report on, and force.
+// workerFlag starts the arguments of a job's worker.
 const workerFlag = "--job-worker"
+
+// workerArgs returns what RunJob reads. The profile is among them, since the
+// worker is started by the program's real name, and not by a link's.
+func (p *project) workerArgs(job *history.Job, v view, force bool) []string {
+	return []string{
+		workerFlag, job.ID, job.Kind, p.dir, p.storage, filepath.Join(p.root, v.dir), strconv.FormatBool(force),
+		v.shard, p.profile().Name, strconv.FormatBool(p.AllowRepoExtractor),
+	}
+}
 
 // RunJob does a job's work, if args are those of a worker process.
 func RunJob(args []string) (code int, ok bool) {
-	if len(args) != 8 || args[1] != workerFlag {
+	if len(args) != 11 || args[1] != workerFlag {
 		return 0, false
 	}
 	// Standard error is for the cause of a death alone.
 	unheard := func(string) {}
-	env := &Env{ProjectDir: args[4], StorageDir: args[5], Getenv: os.Getenv, Note: unheard, Warn: unheard}
+	env := &Env{ProjectDir: args[4], StorageDir: args[5], Profile: profile.Of(args[9]), AllowRepoExtractor: args[10] == "true", Note: unheard, Warn: unheard}
+	env.Getenv = env.Profile.Getenv(os.Getenv)
 	defer env.Close()
 	// The storage is enough to record that the project is gone.
 	w := &worker{project: &project{Env: env, storage: args[5]}, id: args[2]}
 	if err := w.run(context.Background(), func(ctx context.Context) (any, error) {
 		if args[3] == "update" {
-			return update(ctx, env, struct{}{})
+			return update(ctx, env, ShardArgs{args[8]})
 		}
-		return analyze(ctx, env, AnalyzeArgs{Directory: args[6], Force: args[7] == "true", Wait: true})
+		return analyze(ctx, env, AnalyzeArgs{Directory: args[6], Force: args[7] == "true", Wait: true, ShardArgs: ShardArgs{args[8]}})
 	}); err != nil {
 		_, _ = fmt.Fprintln(os.Stderr, err)
 		return 1, true

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/google/uuid"
@@ -25,6 +24,7 @@ type StartJobArgs struct {
 	Kind      string `json:"kind" is:"required positional flag" enum:"analyze update" help:"the KIND of job: analyze or update"`
 	Directory string `json:"directory" help:"the DIR that analyze reports on"`
 	Force     bool   `json:"force" help:"make analyze parse every file again"`
+	ShardArgs
 }
 
 // JobArgs names a job.
@@ -67,18 +67,18 @@ func startJob(ctx context.Context, env *Env, args StartJobArgs) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := p.reportedDir(args.Directory)
+	v, err := p.view(args.Directory, args.Shard)
 	if err != nil {
 		return nil, err
 	}
-	return p.queueJob(ctx, args.Kind, dir, args.Force)
+	return p.queueJob(ctx, args.Kind, v, args.Force)
 }
 
 func (p *project) jobLock() string { return filepath.Join(p.storage, storage.JobLock) }
 
 // queueJob stores a job and starts its worker. If one is active, the error is a
 // *Status with that one's id.
-func (p *project) queueJob(ctx context.Context, kind, dir string, force bool) (*Job, error) {
+func (p *project) queueJob(ctx context.Context, kind string, v view, force bool) (*Job, error) {
 	job := &history.Job{ID: uuid.NewString()[24:], Kind: kind, Status: history.Queued}
 	var lock *background.Lock
 	err := p.writeHistory(ctx, true, func(tx *history.Tx) (err error) {
@@ -104,7 +104,7 @@ func (p *project) queueJob(ctx context.Context, kind, dir string, force bool) (*
 	} else if err != nil {
 		return nil, err
 	}
-	if err := lock.Start(p.dir, workerFlag, job.ID, kind, p.dir, p.storage, filepath.Join(p.root, dir), strconv.FormatBool(force)); err != nil {
+	if err := lock.Start(p.dir, p.workerArgs(job, v, force)...); err != nil {
 		err = fmt.Errorf("cannot start the job's process: %w; run `winnow %s` instead", err, kind)
 		job.Status, job.Error = history.Failed, err.Error()
 		// If this fails too, the free lock says that the job did.

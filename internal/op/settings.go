@@ -108,6 +108,13 @@ func configList(ctx context.Context, env *Env, _ struct{}) ([]Setting, error) {
 		{"history.keep_runs", runs, fileIf(settings.KeepRuns != 0)},
 		{"history.keep_days", days, fileIf(settings.KeepDays != 0)},
 	}
+	shards, source, err := p.shardEntries()
+	if err != nil {
+		return nil, err
+	}
+	if len(shards) > 0 {
+		all = append(all, Setting{"shards", shards, cmp.Or(source, "env")})
+	}
 	for i, t := range settings.Projects {
 		all = append(all, Setting{fmt.Sprintf("project[%d]", i), ProjectSetting{t.Dir, t.Runner, t.Command, slices.Sorted(maps.Keys(t.Env))}, file})
 	}

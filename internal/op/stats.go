@@ -35,12 +35,20 @@ type Stats struct {
 	BranchCouplingCommits int          `json:"branch_coupling_commits,omitempty"`
 	ShadowGraph           *ShadowGraph `json:"shadow_graph,omitempty"`
 
+	// These are given if the project has shards.
+	Shards              []ShardStats `json:"shards,omitempty"`
+	CrossShardTestEdges *int         `json:"cross_shard_test_edges,omitempty"`
+
 	ToolGroups        string   `json:"tool_groups,omitempty"`
 	ToolGroupWarnings []string `json:"tool_groups_warnings,omitempty"`
 }
 
 func stats(ctx context.Context, env *Env, _ struct{}) (*Stats, error) {
 	p, err := env.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	shards, err := p.shards()
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +72,7 @@ func stats(ctx context.Context, env *Env, _ struct{}) (*Stats, error) {
 		CodeUnits: counts.Symbols, TestUnits: counts.Tests, TestEdges: counts.TestEdges, ImportEdges: counts.ImportEdges,
 		FileHashes: counts.CodeFiles, TestFiles: counts.TestFiles, Languages: counts.ByLanguage, Unparsed: p.relative(counts.Broken),
 	}
+	p.countShards(ix, shards, result)
 	p.countCommits(ctx, result)
 	return result, nil
 }

@@ -57,7 +57,7 @@ func watchTree(ctx context.Context, env *Env, args WatchArgs) (*Watching, error)
 	defer watcher.Close()
 	watching := &Watching{Status: "watching", IntervalSecs: seconds, Watcher: watcher.Name()}
 	if args.Once {
-		watching.Update, err = update(ctx, env, struct{}{})
+		watching.Update, err = update(ctx, env, ShardArgs{})
 		return watching, err
 	}
 	env.Emit(watching)
@@ -79,7 +79,7 @@ func watchRound(ctx context.Context, env *Env, before []string) (warnings []stri
 			warn(message)
 		}
 	}
-	done, err := guarded(func() (*Update, error) { return update(ctx, env, struct{}{}) })
+	done, err := guarded(func() (*Update, error) { return update(ctx, env, ShardArgs{}) })
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:
