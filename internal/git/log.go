@@ -21,7 +21,8 @@ type Commit struct {
 	// Time is the author's, in the author's zone.
 	Time    time.Time
 	Subject string
-	// Diffs has the difference from each parent, or for a root that from nothing.
+	// Diffs has the difference from each parent. For a root it has all files, without
+	// patches, which in a shallow clone would be most of the work.
 	Diffs [][]FileDiff
 }
 
@@ -41,8 +42,8 @@ const RenameLimit = 1000 * 1000
 // LogArgs returns the arguments of the command that Log runs. It takes its commits on standard input.
 func LogArgs(patches bool) []string {
 	args := []string{
-		"-c", "log.showSignature=false", "log", "--reverse", "--topo-order", "--pretty=raw", "--parents", "--root", "--diff-merges=separate",
-		"--raw", "--no-abbrev", "--no-abbrev-commit", "--no-decorate", "--no-notes", "--no-mailmap", "--encoding=UTF-8",
+		"-c", "log.showSignature=false", "-c", "log.showRoot=false", "log", "--reverse", "--topo-order", "--pretty=raw", "--parents",
+		"--diff-merges=separate", "--raw", "--no-abbrev", "--no-abbrev-commit", "--no-decorate", "--no-notes", "--no-mailmap", "--encoding=UTF-8",
 		"--no-color", "--no-relative", "--ignore-submodules=all", "--ignore-missing", "--stdin",
 	}
 	if !patches {
@@ -74,7 +75,10 @@ func (r *Repo) Log(ctx context.Context, head string, known []string, patches boo
 				}
 				last = commit
 			}
-			if last.Diffs[parent], err = in.readDiff(); err != nil {
+			if last.Diffs[parent], err = in.readDiff(); err == nil && len(last.Parents) == 0 {
+				last.Diffs[0], err = r.allAdded(ctx, last.ID)
+			}
+			if err != nil {
 				return err
 			}
 		}
@@ -84,6 +88,17 @@ func (r *Repo) Log(ctx context.Context, head string, known []string, patches boo
 		return err
 	}
 	return each(last)
+}
+
+func (r *Repo) allAdded(ctx context.Context, commit string) ([]FileDiff, error) {
+	entries, err := r.Files(ctx, commit)
+	files := make([]FileDiff, 0, len(entries))
+	for _, entry := range entries {
+		if entry.Mode != ModeSubmodule {
+			files = append(files, FileDiff{Old: Entry{Path: entry.Path}, New: entry})
+		}
+	}
+	return files, err
 }
 
 // readHeader also returns which parent the diff that follows is from.

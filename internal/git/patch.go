@@ -24,6 +24,11 @@ type Patch struct {
 	Added []byte
 }
 
+// IsBinary reports whether git shows no patch of a file, by its content alone.
+func IsBinary(content []byte) bool {
+	return bytes.IndexByte(content[:min(len(content), 8000)], 0) >= 0
+}
+
 // patchFlags ask for the hunks that blame works with, whatever the user's settings.
 var patchFlags = []string{
 	"--patch", "--unified=0", "--inter-hunk-context=0", "--diff-algorithm=myers", "--full-index",

@@ -55,7 +55,7 @@ func (b *blamer) replay(v version) (runs []run) {
 		return b.inherited(v, parent)
 	}
 	for parent, from := range v.From {
-		b.doubts |= from.Flags & opaque
+		b.doubts |= from.Flags & (opaque | uncounted)
 		if taken := patched(b.inherited(v, parent), from.Hunks); parent == 0 {
 			runs = taken
 		} else {

@@ -58,6 +58,8 @@ type source struct {
 	// Hunks leads from it to the commit's file, for blame. RangeHunks does so for
 	// git log -L, and is empty if that makes no difference.
 	Hunks, RangeHunks packed
+	// Uncounted is the id of the commit's file, if it is a root's and has not been read.
+	Uncounted string
 }
 
 type sourceFlags uint8
@@ -73,6 +75,8 @@ const (
 	contested
 	// slippery is set if git log -L may see other hunks than those known.
 	slippery
+	// uncounted is set if the hunk is endless, since the lines were not counted.
+	uncounted
 )
 
 func (s *source) is(flags sourceFlags) bool { return s.Flags&flags != 0 }

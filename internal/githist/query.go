@@ -48,7 +48,9 @@ func (h *History) Log(ctx context.Context, path string) ([]Commit, error) {
 		return nil, nil
 	}
 	var touches []touch
-	for _, version := range v.stints()[id].all() {
+	versions := v.stints()[id].all()
+	h.count(ctx, versions)
+	for _, version := range versions {
 		added, removed := version.lines()
 		touches = append(touches, touch{version.commit, added, removed})
 	}
@@ -62,6 +64,11 @@ func (h *History) Lines(ctx context.Context, path string, first, last int) ([]Co
 		return commits, err
 	}
 	shown, err := h.opts.Repo.LogLines(ctx, h.Head(), path, first, last)
+	if err != nil && ctx.Err() == nil {
+		// Some versions of git abort on some merges.
+		h.opts.Warn("the count is an estimate, since git could not follow the lines: " + err.Error())
+		return commits, nil
+	}
 	var touches []touch
 	for _, t := range shown {
 		if id, ok := h.log.find(t.Commit); ok {
@@ -98,6 +105,7 @@ func (h *History) Owners(ctx context.Context, path string, edited bool) (map[git
 	}
 	commit := ""
 	if !edited {
+		h.count(ctx, v.stints()[current.Path].all())
 		if counts, doubts := v.blame(current); doubts == 0 && !h.lineage.IgnoresRevs {
 			return v.byPerson(counts), nil
 		}

@@ -20,6 +20,7 @@ type reader struct {
 	// texts is nil if the log has no patches.
 	texts  *texts
 	slides *slides
+	roots  roots
 }
 
 // checkpointPause is the most work that an interruption loses.
@@ -28,9 +29,10 @@ const checkpointPause = 20 * time.Second
 // read adds the commits that the log lacks, and stores it.
 func (h *History) read(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
-	r := &reader{log: h.log, commits: map[string]commitID{}, paths: numbered[pathID](h.log.Paths), authors: numbered[authorID](h.log.Authors), slides: &slides{ctx: ctx}}
+	r := &reader{log: h.log, commits: map[string]commitID{}, paths: numbered[pathID](h.log.Paths), authors: numbered[authorID](h.log.Authors), slides: &slides{ctx: ctx}, roots: roots{}}
 	for i := range r.Commits {
 		r.commits[r.Commits[i].ID] = commitID(i)
+		r.roots.note(&r.Commits[i])
 	}
 	if !h.lineage.Partial {
 		r.texts = &texts{objects: h.opts.Repo.Objects(ctx)}
@@ -116,8 +118,13 @@ func (r *reader) add(c *git.Commit) error {
 		if file.Old.Path != file.New.Path {
 			added.Changes = append(added.Changes, change{Path: r.path(file.Old.Path), Gone: true, Moved: true})
 		}
-		added.Changes = append(added.Changes, r.change(file, diffs))
+		if len(c.Parents) == 0 && r.texts != nil {
+			added.Changes = append(added.Changes, rootChange(r.path(file.New.Path), file.New.ID))
+		} else {
+			added.Changes = append(added.Changes, r.change(file, diffs))
+		}
 	}
+	r.roots.note(&added)
 	r.commits[c.ID], r.Commits = commitID(len(r.Commits)), append(r.Commits, added)
 	return nil
 }
@@ -160,7 +167,9 @@ func (r *reader) describe(from *source, file *git.FileDiff) {
 		from.Flags |= opaque
 		return
 	}
-	from.Hunks = pack(file.Patch.Hunks)
+	if from.Hunks = pack(file.Patch.Hunks); file.New.ID != "" {
+		r.roots.count(file.Old.ID, r.texts)
+	}
 	// Only code has functions, whose lines are followed.
 	path := file.New.Path
 	switch isCode := languages.IsSource(path) || languages.LacksParser(path); {
