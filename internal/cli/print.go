@@ -90,7 +90,7 @@ func (in *invocation) printStatus(status *op.Status) {
 	if status.Failed() {
 		out, prefix, in.exit = in.stderr, "winnow: ", exitFailed
 	}
-	if status.Usage {
+	if status.Usage && !in.env.Profile.OneFailure || status.Switch {
 		in.exit = exitUsage
 	}
 	if in.json {

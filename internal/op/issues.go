@@ -25,7 +25,9 @@ func readIssues(ctx context.Context, env *Env, all bool) (*project, []history.Is
 	case errors.Is(err, history.ErrNone) && exists(index.Path(p.storage)):
 		return p, nil, nil
 	case errors.Is(err, history.ErrNone):
-		return nil, nil, noRuns(false)
+		status := noRuns(false)
+		status.Hint += " After `winnow analyze`, the agent's hooks record runs too."
+		return nil, nil, status
 	case err != nil:
 		return nil, nil, err
 	}

@@ -47,6 +47,8 @@ type Status struct {
 
 	// Usage is set if the arguments make no sense, whatever the project.
 	Usage bool `json:"-"`
+	// Switch is set if the mistake is in a variable that hides tools.
+	Switch bool `json:"-"`
 	// Fatal is set if the call counts as failed although its status is an answer.
 	Fatal bool `json:"-"`
 	// Argument names the argument that does not fit its declaration, if that is

@@ -27,6 +27,10 @@ type Profile struct {
 	Operations map[string]string
 	// Command is what runs if no other is named.
 	Command string
+	// OneFailure gives a mistake on the command line the exit code of any other error.
+	OneFailure bool
+	// Hooks is the program that the agent's hooks name, if that is not winnow.
+	Hooks string
 	// variables has its spelling of those of winnow's that differ by more than the prefix.
 	variables map[string]string
 }
@@ -60,7 +64,7 @@ func Of(executable string) *Profile {
 
 func chisel(command string) *Profile {
 	return &Profile{
-		Name: "chisel", Dialect: toolgroup.Chisel, Command: command,
+		Name: "chisel", Dialect: toolgroup.Chisel, Command: command, OneFailure: true, Hooks: "chisel",
 		Instructions: "Call analyze once. After an edit, diff_impact ranks the tests to run.",
 		Groups: groups(
 			"core analyze update diff_impact impact suggest_tests record_result stats",

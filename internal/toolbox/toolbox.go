@@ -39,7 +39,9 @@ func New(ctx context.Context, env *op.Env) (*Box, error) {
 	}
 	var err error
 	if b.switches, err = env.Switches(); err != nil {
-		return nil, op.Misuse("%v", err)
+		status := op.Misuse("%v", err)
+		status.Switch = true
+		return nil, status
 	}
 	b.dir, err = env.Fork().Folder(ctx)
 	return b, err
