@@ -2,6 +2,7 @@ package op
 
 import (
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"winnow/internal/jsontree"
+	"winnow/internal/profile"
 	"winnow/internal/shell"
 )
 
@@ -75,7 +77,7 @@ func (s *agentSettings) entries(hook agentHook) (found []hookEntry) {
 			for _, words := range commands {
 				at := slices.IndexFunc(words, func(word shell.Word) bool {
 					_, _, assigns := shell.Assignment(word.Text)
-					return !assigns && isWinnow(word.Text)
+					return !assigns && (isWinnow(word.Text) || standsInFor(word.Text))
 				})
 				if at < 0 || !slices.Contains(words[at:], shell.Word{Text: hook.verb}) || !slices.Contains(words[at:], shell.Word{Text: hook.flag}) {
 					continue
@@ -97,6 +99,22 @@ func isWinnow(program string) bool {
 	self, _ := os.Executable()
 	name := path.Base(strings.ReplaceAll(program, `\`, "/"))
 	return strings.HasPrefix(name, "winnow") || self != "" && name == filepath.Base(self)
+}
+
+// standsInFor reports whether a program is a Chisel that winnow has replaced: a link
+// to winnow, or any at all if the user has called winnow by that name.
+func standsInFor(program string) bool {
+	name := profile.Of(program).Hooks
+	if name == "" || name == profile.Of(os.Args[0]).Hooks {
+		return name != ""
+	}
+	found, _ := exec.LookPath(program)
+	return isSelf(found)
+}
+
+func isSelf(file string) bool {
+	self, _ := os.Executable()
+	return isSameFile(file, self)
 }
 
 func isArgument(word shell.Word) bool {

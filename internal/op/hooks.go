@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
@@ -63,7 +64,7 @@ type HooksWritten struct {
 func hookInstall(ctx context.Context, env *Env, args HookInstallArgs) (*HookInstall, error) {
 	if !args.Write {
 		settings := &agentSettings{&jsontree.File{Root: jsontree.Object()}}
-		settings.install(agentHooks, "winnow", nil)
+		settings.install(agentHooks, cmp.Or(env.profile().Hooks, "winnow"), nil)
 		return &HookInstall{Hooks: settings.Root.Get("hooks").JSON()}, nil
 	}
 	p, err := env.locate(ctx)
@@ -81,7 +82,7 @@ type hookOptions struct {
 }
 
 func (p *project) installHooks(ctx context.Context, opts hookOptions) (*HooksWritten, error) {
-	program, err := os.Executable()
+	program, err := p.hookProgram()
 	if err != nil {
 		return nil, fmt.Errorf("find winnow's own path: %w; copy the block that `winnow hook-install` prints by hand", err)
 	}
@@ -113,6 +114,15 @@ func (p *project) installHooks(ctx context.Context, opts hookOptions) (*HooksWri
 	}
 	done.madeRules = p.hideLocalSettings(ctx, opts.dryRun)
 	return done, nil
+}
+
+// hookProgram returns this program's path. Under another tool's name it is that of
+// the link, so that the hooks read the same variables as this call.
+func (e *Env) hookProgram() (string, error) {
+	if link, err := exec.LookPath(os.Args[0]); err == nil && filepath.Base(link) == e.profile().Hooks && isSelf(link) {
+		return filepath.Abs(link)
+	}
+	return os.Executable()
 }
 
 // agentSettingsFiles returns those whose hooks all run, the local one first.
