@@ -12,9 +12,9 @@ import (
 
 // startHTTP returns a server, and what sends it a request with pairs of headers
 // and checks the code of the reply.
-func (r *repo) startHTTP() (*client, func(want int, route, body string, headers ...string) gjson.Result) {
+func (r *repo) startHTTP(argv ...string) (*client, func(want int, route, body string, headers ...string) gjson.Result) {
 	r.t.Helper()
-	server := r.startServer("winnow", "serve", "--port", "0", "--json")
+	server := r.startServer(append(argv, "--json")...)
 	started, _ := server.receive()
 	holds(r.t, started.Get("url").Str, "http://127.0.0.1:")
 	return server, func(want int, route, body string, headers ...string) gjson.Result {
@@ -40,7 +40,7 @@ func (r *repo) startHTTP() (*client, func(want int, route, body string, headers 
 func TestTheThreeRoutes(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, calc)
-	server, send := r.startHTTP()
+	server, send := r.startHTTP("winnow", "serve", "--port", "0")
 	expect(t, send(200, "GET /health", ""), "status", `"ok"`)
 	expect(t, send(200, "GET /tools", ""), `tools.#(name=="impact").inputSchema.required`, `["files"]`)
 	expect(t, send(200, "POST /call", `{"tool":"stats"}`), "result.status", `"no_data"`, "next_steps.0.tool", `"analyze"`)
@@ -67,7 +67,7 @@ func TestTheThreeRoutes(t *testing.T) {
 func TestWebPagesAndStrangersAreRefused(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, calc)
-	_, send := r.startHTTP()
+	_, send := r.startHTTP("winnow", "serve", "--port", "0")
 	for _, host := range []string{"example.invalid", "localhost.example.invalid:8377", "127.0.0.1.example.invalid"} {
 		send(403, "GET /tools", "", "Host", host)
 		send(403, "GET /tools", "", "Host", host, "Origin", "http://"+host)
@@ -85,7 +85,7 @@ func TestWebPagesAndStrangersAreRefused(t *testing.T) {
 		}
 	}
 	r.env = append(r.env, "WINNOW_SERVE_TOKEN=secret")
-	_, send = r.startHTTP()
+	_, send = r.startHTTP("winnow", "serve", "--port", "0")
 	send(401, "GET /tools", "")
 	send(401, "GET /tools", "", "Authorization", "Bearer secret2")
 	send(200, "GET /tools", "", "Authorization", "Bearer secret")

@@ -164,3 +164,18 @@ func TestALargeForcedAnalyzeBecomesAJob(t *testing.T) {
 	r.write(tree{"other/history.db": strings.Repeat("damaged ", 100)})
 	r.expect(r.ask(0, "--storage-dir", "other", "analyze", "--force"), "code_files_scanned", "301")
 }
+
+func TestChiselsJobIsCancelled(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, calculator)
+	held, open := r.gated()
+	job := held.chisel("start-job", "update")
+	id := job.Get("job_id").Str
+	r.awaitJob(job, "running")
+	expect(t, r.chisel("job-status", id), "status", `"running"`)
+	expect(t, gjson.Parse(r.run(".", "chisel", "start-job", "analyze", "--json").stdout), "status", `"error"`, "job_id", job.Get("job_id").Raw)
+	expect(t, r.chisel("cancel-job", id), "status", `"cancel_requested"`)
+	r.awaitJob(job, "cancelled")
+	open()
+	expect(t, r.chisel("job-status", id), "status", `"cancelled"`)
+}
