@@ -139,6 +139,20 @@ func TestMigrateLooksInOrder(t *testing.T) {
 	expect(t, r.chisel("stats"), "test_results", "4")
 }
 
+func TestMigrateTakesAnyPath(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, calc)
+	r.database("live/chisel.db", chiselSchema).result(addID, 1, daysAgo(1))
+	const odd = "é #1?mode=ro%41"
+	r.write(tree{odd + "/old db": r.read("live/chisel.db"), odd + "/old db-wal": r.read("live/chisel.db-wal")})
+	r.env = append(r.env, "TMPDIR="+r.path(odd))
+	before := r.filesIn(odd)
+	expect(t, r.chisel("migrate", odd+"/old db"), "imported", "1")
+	if !reflect.DeepEqual(r.filesIn(odd), before) {
+		t.Error("the source has changed, or its copy is left")
+	}
+}
+
 func TestMigrateFromGaffer(t *testing.T) {
 	t.Parallel()
 	const add, sub = "tests.test_calc > test_add|", "tests.test_calc > test_sub|"
