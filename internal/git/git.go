@@ -52,6 +52,8 @@ func checkRefs(refs ...string) error {
 type Repo struct {
 	// Root is the absolute path of the work tree, with links followed.
 	Root string
+	// Unignore, if set, picks the ignored files that Status lists as untracked.
+	Unignore func(path string) bool
 
 	// env is added to the environment of each command.
 	env []string

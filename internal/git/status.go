@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -29,9 +30,9 @@ func (r *Repo) Status(ctx context.Context) (*Status, error) {
 	// One git status scans tracked files and then untracked ones. The scans
 	// take about as long as each other, so two processes finish sooner.
 	var (
-		group                     errgroup.Group
-		status                    *Status
-		unsure, untracked, hidden []string
+		group                                errgroup.Group
+		status                               *Status
+		unsure, untracked, hidden, unignored []string
 	)
 	group.Go(func() (err error) {
 		untracked, hidden, err = r.scanUnwatched(ctx)
@@ -41,6 +42,12 @@ func (r *Repo) Status(ctx context.Context) (*Status, error) {
 		status, unsure, err = r.scanTracked(ctx)
 		return err
 	})
+	if r.Unignore != nil {
+		group.Go(func() (err error) {
+			unignored, err = r.scanIgnored(ctx)
+			return err
+		})
+	}
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
@@ -49,7 +56,7 @@ func (r *Repo) Status(ctx context.Context) (*Status, error) {
 		return nil, err
 	}
 	status.Dirty = append(status.Dirty, inHead...)
-	for _, p := range untracked {
+	for _, p := range append(untracked, unignored...) {
 		status.Dirty = append(status.Dirty, Entry{Path: p})
 	}
 	// After git rm --cached a path is both deleted and untracked. The entry
@@ -124,6 +131,39 @@ func (r *Repo) scanUnwatched(ctx context.Context) (untracked, hidden []string, e
 		}
 	}
 	return untracked, hidden, nil
+}
+
+// scanIgnored finds the ignored files that Unignore picks. Like Walk, it leaves
+// out installed packages and caches.
+func (r *Repo) scanIgnored(ctx context.Context) (files []string, err error) {
+	ignored, err := r.Ignored(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for p := range ignored {
+		info, err := os.Lstat(filepath.Join(r.Root, p))
+		switch {
+		case err != nil, r.inGenerated(p):
+		case info.IsDir():
+			if files, err = walk(r.Root, p, files); err != nil {
+				return nil, fmt.Errorf("list the ignored files of %s: %w", p, err)
+			}
+		default:
+			files = append(files, p)
+		}
+	}
+	return slices.DeleteFunc(files, func(p string) bool { return !r.Unignore(p) }), nil
+}
+
+// inGenerated reports whether Walk would not come to a path. A virtual environment
+// may ignore itself from within, and git then lists its entries one by one.
+func (r *Repo) inGenerated(p string) bool {
+	for ; p != "."; p = path.Dir(p) {
+		if leftOut(path.Base(p)) || slices.ContainsFunc(generatedMarks, func(mark string) bool { return r.exists(path.Join(p, mark)) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (r *Repo) exists(p string) bool {

@@ -60,9 +60,8 @@ func leftOut(name string) bool {
 	return false
 }
 
-// marksGenerated reports whether an entry shows its folder to be a virtual
+// generatedMarks names the entries that show their folder to be a virtual
 // environment or a cache, whatever the folder is called.
-func marksGenerated(entry os.DirEntry) bool {
-	name := entry.Name()
-	return name == "pyvenv.cfg" || name == "conda-meta" || name == "CACHEDIR.TAG"
-}
+var generatedMarks = []string{"pyvenv.cfg", "conda-meta", "CACHEDIR.TAG"}
+
+func marksGenerated(entry os.DirEntry) bool { return slices.Contains(generatedMarks, entry.Name()) }

@@ -14,6 +14,7 @@ import (
 	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/lang"
+	"winnow/internal/lang/languages"
 	"winnow/internal/profile"
 	"winnow/internal/storage"
 	"winnow/internal/toolgroup"
@@ -111,24 +112,33 @@ func (e *Env) locate(ctx context.Context) (*project, error) {
 		dir, err = filepath.EvalSymlinks(dir)
 	}
 	if info, failed := os.Stat(dir); err != nil || failed != nil || !info.IsDir() {
-		return nil, invalid("the project folder %s does not exist or is not a folder; check --project-dir and WINNOW_PROJECT_DIR", cmp.Or(given, "."))
+		return nil, invalid("the project folder %s does not exist or is not a folder; check --project-dir and %s", cmp.Or(given, "."), e.spelling("WINNOW_PROJECT_DIR"))
 	}
 	e.dir = dir
 	p := &project{Env: e, root: dir, scope: "."}
 	if p.repo, p.noRepo = git.Open(ctx, dir); p.noRepo == nil {
 		p.root = p.repo.Root
-		if given == "" {
+		if given == "" && !e.staysIn(dir) {
 			e.dir = p.root
+		}
+		if e.Getenv("WINNOW_INCLUDE_IGNORED") == "1" {
+			p.repo.Unignore = languages.IsSource
 		}
 		scope, _ := filepath.Rel(p.root, e.dir)
 		p.scope = filepath.ToSlash(scope)
 	}
 	p.storage = cmp.Or(e.StorageDir, e.Getenv("WINNOW_STORAGE_DIR"), filepath.Join(e.dir, storage.DefaultName))
 	if p.storage == ":memory:" || strings.HasPrefix(p.storage, "file:") {
-		return nil, invalid("the storage must be a folder, not %q; check --storage-dir and WINNOW_STORAGE_DIR", p.storage)
+		return nil, invalid("the storage must be a folder, not %q; check --storage-dir and %s", p.storage, e.spelling("WINNOW_STORAGE_DIR"))
 	}
 	p.storage, err = filepath.Abs(p.storage)
 	return p, err
+}
+
+// staysIn reports whether the current folder is the project. A hook runs wherever
+// the agent has gone, so for it that is only a folder which is in use as one.
+func (e *Env) staysIn(dir string) bool {
+	return e.profile().InPlace && (e.Cwd == "" || exists(filepath.Join(dir, storage.DefaultName)))
 }
 
 // committedDir returns the folder for a file that a team commits: the storage
@@ -154,7 +164,7 @@ func (p *project) chiselFile(name string) string {
 
 // spelling returns the name by which the user has set one of winnow's variables, or would set it.
 func (e *Env) spelling(variable string) string {
-	own := strings.ToUpper(e.profile().Name) + strings.TrimPrefix(variable, "WINNOW")
+	own := e.profile().Variable(variable)
 	if e.Getenv(own) == "" && e.Getenv(variable) != "" {
 		return variable
 	}

@@ -29,6 +29,8 @@ type Profile struct {
 	Command string
 	// OneFailure gives a mistake on the command line the exit code of any other error.
 	OneFailure bool
+	// InPlace makes the current folder the project, and not the work tree that holds it.
+	InPlace bool
 	// Hooks is the program that the agent's hooks name, if that is not winnow.
 	Hooks string
 	// variables has its spelling of those of winnow's that differ by more than the prefix.
@@ -64,7 +66,7 @@ func Of(executable string) *Profile {
 
 func chisel(command string) *Profile {
 	return &Profile{
-		Name: "chisel", Dialect: toolgroup.Chisel, Command: command, OneFailure: true, Hooks: "chisel",
+		Name: "chisel", Dialect: toolgroup.Chisel, Command: command, OneFailure: true, InPlace: true, Hooks: "chisel",
 		Instructions: "Call analyze once. After an edit, diff_impact ranks the tests to run.",
 		Groups: groups(
 			"core analyze update diff_impact impact suggest_tests record_result stats",
@@ -102,11 +104,16 @@ func groups(rows ...string) (all []toolgroup.Group) {
 	return all
 }
 
+// Variable returns its spelling of one of winnow's variables.
+func (p *Profile) Variable(name string) string {
+	return cmp.Or(p.variables[name], strings.ToUpper(p.Name)+strings.TrimPrefix(name, "WINNOW"))
+}
+
 // Getenv returns a lookup in which the profile's variables stand before winnow's own.
 func (p *Profile) Getenv(getenv func(string) string) func(string) string {
 	return func(name string) string {
-		if rest, ok := strings.CutPrefix(name, "WINNOW_"); ok {
-			return cmp.Or(getenv(cmp.Or(p.variables[name], strings.ToUpper(p.Name)+"_"+rest)), getenv(name))
+		if strings.HasPrefix(name, "WINNOW_") {
+			return cmp.Or(getenv(p.Variable(name)), getenv(name))
 		}
 		return getenv(name)
 	}
