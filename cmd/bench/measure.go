@@ -46,15 +46,15 @@ func (b *bench) measure(name, dir string) error {
 	if _, err := output(dir, "git", "status", "--short"); err != nil {
 		return err
 	}
-	return errors.Join(b.coldIndex(dir, sources), b.affected(dir, sources))
+	return errors.Join(b.commits(dir), b.coldIndex(dir, sources), b.affected(dir, sources))
 }
 
 // coldIndex compares analyze, from process start and with no index, to parsing
-// the same files from memory on the same cores.
+// the same files from memory on the same cores. Git's history is already read.
 func (b *bench) coldIndex(dir string, sources []source) error {
 	var parsing, indexing, ratios []float64
 	for range b.runs {
-		if err := os.RemoveAll(filepath.Join(dir, ".winnow")); err != nil {
+		if err := os.Remove(filepath.Join(dir, ".winnow", "store")); err != nil {
 			return err
 		}
 		parsed := parseAll(sources)

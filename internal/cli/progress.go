@@ -5,6 +5,7 @@ import (
 	"io"
 	"os"
 	"strings"
+	"sync"
 	"time"
 
 	"winnow/internal/collect"
@@ -18,7 +19,9 @@ const (
 
 // A progressBar shows parsing on a terminal, and nothing anywhere else.
 type progressBar struct {
-	out   io.Writer
+	out io.Writer
+	// mu guards the rest, since a message can come while the index is built.
+	mu    sync.Mutex
 	next  time.Time
 	shown bool
 }
@@ -31,6 +34,8 @@ func newProgressBar(out io.Writer) *progressBar {
 }
 
 func (b *progressBar) update(done, total int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if b.out == nil || time.Now().Before(b.next) && (done < total || !b.shown) {
 		return
 	}
@@ -40,6 +45,8 @@ func (b *progressBar) update(done, total int) {
 }
 
 func (b *progressBar) clear() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	if b.shown {
 		b.shown = false
 		_, _ = fmt.Fprint(b.out, "\r\x1b[K")

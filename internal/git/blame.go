@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 )
@@ -51,8 +52,8 @@ type Touch struct {
 
 // LogLines runs git log -L for a file's lines in a commit, which count from 1.
 func (r *Repo) LogLines(ctx context.Context, commit, path string, first, last int) (touches []Touch, err error) {
-	cmd := r.command(ctx, "-c", "log.showSignature=false", "-c", "log.follow=false", "log", "--format=commit %H", "--no-color", "--no-notes",
-		"--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", fmt.Sprintf("-L%d,%d:%s", first, last, path), commit)
+	cmd := r.command(ctx, "-c", "log.showSignature=false", "-c", "log.follow=false", "log", "--format=commit %H", "--encoding=UTF-8", "--no-color", "--no-notes",
+		"--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "-l1000", "-O"+os.DevNull, fmt.Sprintf("-L%d,%d:%s", first, last, path), commit)
 	err = r.stream(ctx, "log", cmd, func(in *lines) error {
 		for inHunk := false; !in.ended; in.next() {
 			switch {

@@ -1,9 +1,11 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"winnow/internal/git"
@@ -39,20 +41,34 @@ func (p *project) openGitHistory(ctx context.Context, fresh bool) (h *gitHistory
 	return h, err
 }
 
+// refresh brings the index and git's history up to date. It does both at once, since
+// git log keeps only one core busy.
+func (p *project) refresh(ctx context.Context, fresh bool) (ix *index.Index, commits, added int, err error) {
+	reading, stop := context.WithCancel(ctx)
+	defer stop()
+	var reader sync.WaitGroup
+	reader.Go(func() { commits, added = p.indexCommits(reading, fresh) })
+	if ix, err = p.open(ctx, index.Refresh, fresh); err != nil {
+		stop()
+	}
+	reader.Wait()
+	return ix, commits, added, cmp.Or(err, ctx.Err())
+}
+
 // indexCommits returns how many commits there are, and how many of them it read.
-// The index is of use without them, so it fails only if the call is cancelled.
-func (p *project) indexCommits(ctx context.Context, fresh bool) (commits, added int, err error) {
+// The index is of use without them, so it only warns if it fails.
+func (p *project) indexCommits(ctx context.Context, fresh bool) (commits, added int) {
 	h, err := p.openGitHistory(ctx, fresh)
 	if err != nil {
 		if ctx.Err() == nil {
 			p.Warn("git's history was not read: " + err.Error())
 		}
-		return 0, 0, ctx.Err()
+		return 0, 0
 	}
 	if h.NewCommits > 0 {
 		h.warn(p)
 	}
-	return h.Commits, h.NewCommits, nil
+	return h.Commits, h.NewCommits
 }
 
 func (h *gitHistory) warn(p *project) {

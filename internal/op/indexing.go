@@ -62,11 +62,7 @@ func analyze(ctx context.Context, env *Env, args AnalyzeArgs) (*Analysis, error)
 			return nil, status
 		}
 	}
-	ix, err := p.open(ctx, index.Refresh, args.Force)
-	if err != nil {
-		return nil, err
-	}
-	commits, _, err := p.indexCommits(ctx, args.Force)
+	ix, commits, _, err := p.refresh(ctx, args.Force)
 	if err != nil {
 		return nil, err
 	}
@@ -162,11 +158,7 @@ func update(ctx context.Context, env *Env, args ShardArgs) (*Update, error) {
 	if err != nil {
 		return nil, err
 	}
-	ix, err := p.open(ctx, index.Refresh, false)
-	if err != nil {
-		return nil, err
-	}
-	_, added, err := p.indexCommits(ctx, false)
+	ix, _, added, err := p.refresh(ctx, false)
 	if err != nil {
 		return nil, err
 	}

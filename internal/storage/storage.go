@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 )
 
@@ -33,9 +34,14 @@ var (
 	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*"}
 )
 
+// preparing keeps one writer from taking another's .gitignore for a user's file.
+var preparing sync.Mutex
+
 // Prepare makes the folder, and keeps it out of git status. It completes a
 // .gitignore that holds only the first of its rules, and leaves any other alone.
 func Prepare(dir string) error {
+	preparing.Lock()
+	defer preparing.Unlock()
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
