@@ -73,6 +73,7 @@ func TestDeclarationsDescribeTheResults(t *testing.T) {
 	ofRun, ofFile := "{testRunId: "+run+"}", "{file_path: 'calc.py'}"
 	arguments := map[string]string{
 		"impact": "{files: ['calc.py'], limit: 1}", "suggest_tests": ofFile, "trace": ofFile, "check_file_lock": ofFile, "check_locks": "{file_paths: ['calc.py']}",
+		"churn": ofFile, "ownership": ofFile, "who_reviews": ofFile, "history": ofFile, "coupling": ofFile,
 		"issue": "{id: 'I1'}", "query_history": "{name: 'add'}", "get_test_history": "{testName: 'add'}", "get_coverage_for_file": "{filePath: 'calc'}",
 		"job_status":           "{job_id: " + c.call("start_job", `{"kind":"update"}`).Get("result.job_id").Raw + "}",
 		"get_test_run_details": ofRun, "get_failure_clusters": ofRun, "get_report": ofRun, "get_test_run_logs": ofRun,
