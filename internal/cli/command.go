@@ -130,7 +130,11 @@ func addFlag(command *cobra.Command, param op.Param) {
 			}
 		}
 		flags.BoolFunc(param.Flag, param.Help, setTo(true))
-		flags.BoolFunc(param.Opposite, strings.Replace(param.Help, param.Flag, param.Opposite, 1), setTo(false))
+		opposite := strings.Replace(param.Help, param.Flag, param.Opposite, 1)
+		if opposite == param.Help {
+			opposite = "the opposite of --" + param.Flag
+		}
+		flags.BoolFunc(param.Opposite, opposite, setTo(false))
 	case *int:
 		flags.IntVar(value, param.Flag, *value, help)
 	case *[]string:

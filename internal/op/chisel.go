@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
@@ -246,6 +247,8 @@ type Suggestion struct {
 	Relevance    float64 `json:"relevance"`
 	FailureRate  float64 `json:"failure_rate"`
 	FailureBoost float64 `json:"failure_boost"`
+	// FlakinessTrend is given if the test has results from this week and an earlier one.
+	FlakinessTrend *float64 `json:"flakiness_trend,omitempty"`
 }
 
 // Suggestions holds the tests for one file, or for each file of a folder.
@@ -297,6 +300,13 @@ func suggestTests(ctx context.Context, env *Env, args SuggestTestsArgs) (result 
 	}
 	past := c.remember(ctx, nil)()
 	c.warnOf(past)
+	var records testRecords
+	if past.trouble == nil {
+		c.warnOf(&recollection{trouble: c.readPast(ctx, func(past *history.Reader) (err error) {
+			records, err = c.readRecords(ctx, past)
+			return err
+		})})
+	}
 	for _, file := range paths {
 		if err := ctx.Err(); err != nil {
 			return result, err
@@ -304,7 +314,7 @@ func suggestTests(ctx context.Context, env *Env, args SuggestTestsArgs) (result 
 		c.changes = c.ix.WhollyChanged([]string{file})
 		c.selectTests(false)
 		c.NoteRates(past.memories)
-		result.ByFile[c.options.Relative(file)] = noteSkip(c.suggestions(file, args), skipped)
+		result.ByFile[c.options.Relative(file)] = noteSkip(c.suggestions(file, args, records), skipped)
 	}
 	return result, nil
 }
@@ -316,7 +326,7 @@ func (c *choice) evaluates(file string) bool {
 	})
 }
 
-func (c *choice) suggestions(file string, args SuggestTestsArgs) List[Suggestion] {
+func (c *choice) suggestions(file string, args SuggestTestsArgs, records testRecords) List[Suggestion] {
 	tests, relevance := c.ranked(math.MaxInt), score
 	if len(tests) == 0 && args.FallbackToAll {
 		relevance = func(test *selection.Test) float64 { return nameLikeness(file, test.File) }
@@ -329,7 +339,7 @@ func (c *choice) suggestions(file string, args SuggestTestsArgs) List[Suggestion
 	rows := make([]Suggestion, min(len(tests), args.Limit, maxLimit))
 	for i := range rows {
 		test := tests[i]
-		rows[i] = Suggestion{c.testRef(test), math.Round(1e4*relevance(test)*boost(test)) / 1e4, test.FailureRate, boost(test)}
+		rows[i] = Suggestion{c.testRef(test), math.Round(1e4*relevance(test)*boost(test)) / 1e4, test.FailureRate, boost(test), trendOf(records.of(test.File, test.Name))}
 	}
 	return newList(rows, len(tests), ChangeArgs{Files: c.relative([]string{file})})
 }

@@ -2,8 +2,11 @@ package op
 
 import (
 	"context"
+	"slices"
 
+	"winnow/internal/index/link"
 	"winnow/internal/lang"
+	"winnow/internal/risk"
 )
 
 // CouplingArgs is the arguments of coupling.
@@ -54,14 +57,30 @@ func coupling(ctx context.Context, env *Env, args CouplingArgs) (*Coupling, erro
 	}
 	c := &Coupling{FilePath: s.relative([]string{s.path})[0], CoChangePartners: []CoChange{}, ImportPartners: []Neighbour{}, MinCount: max(args.MinCount, s.Threshold)}
 	for _, partner := range partners {
-		other := s.relative([]string{partner.Path})[0]
-		c.CoChangePartners = append(c.CoChangePartners, CoChange{min(c.FilePath, other), max(c.FilePath, other), partner.Commits, isoDate(partner.Last)})
+		if other := s.relative([]string{partner.Path})[0]; lang.Within(partner.Path, s.scope) {
+			c.CoChangePartners = append(c.CoChangePartners, CoChange{min(c.FilePath, other), max(c.FilePath, other), partner.Commits, isoDate(partner.Last)})
+		}
 	}
-	_ = lang.Within
-	c.CoChangeBreadth, c.ImportBreadth = len(c.CoChangePartners), len(c.ImportPartners)
-	c.CochangeCoupling, c.ImportCoupling = min(1, float64(c.CoChangeBreadth)/10), min(1, float64(c.ImportBreadth)/8)
+	files := codeFiles(s.ix, ".")
+	if at := slices.IndexFunc(files, func(f *link.File) bool { return f.Path == s.path }); at >= 0 {
+		neighbours, _ := importGraph(s.ix, files)
+		c.ImportPartners, c.ImportBreadth = s.neighbours(neighbours[at], func(other int32) string { return files[other].Path }), len(neighbours[at])
+	}
+	c.CoChangeBreadth = len(partners)
+	c.CochangeCoupling, c.ImportCoupling = risk.CochangeCoupling(c.CoChangeBreadth), risk.ImportCoupling(c.ImportBreadth)
 	c.EffectiveCoupling = max(c.CochangeCoupling, c.ImportCoupling)
 	limit := min(args.Limit, maxLimit)
 	c.Truncated = cut(&c.CoChangePartners, limit)+cut(&c.ImportPartners, limit) > 0
 	return c, nil
+}
+
+// neighbours lists those of some files that are in the project.
+func (p *project) neighbours(files []int32, pathOf func(int32) string) []Neighbour {
+	rows := []Neighbour{}
+	for _, file := range files {
+		if path := pathOf(file); lang.Within(path, p.scope) {
+			rows = append(rows, Neighbour{p.relative([]string{path})[0]})
+		}
+	}
+	return rows
 }

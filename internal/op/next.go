@@ -65,6 +65,24 @@ func stepsAfter(result any, selector string) []Step {
 			}
 		}
 		return steps
+	case *RiskMap:
+		if len(r.Files) > 0 {
+			return stepsForRisk(&r.Files[0])
+		}
+	case *Triage:
+		if len(r.StaleTests) > 0 {
+			return stepsForStaleTests()
+		} else if len(r.TestGaps) > 0 {
+			return stepsForGap(&r.TestGaps[0])
+		}
+	case List[TestGap]:
+		if len(r.Items) > 0 {
+			return stepsForGap(&r.Items[0])
+		}
+	case List[StaleTest]:
+		if len(r.Items) > 0 {
+			return stepsForStaleTests()
+		}
 	case *Job:
 		if slices.Contains([]string{string(history.Queued), string(history.Running), CancelRequested}, r.Status) {
 			return []Step{pollJob(r.JobID)}
@@ -87,6 +105,24 @@ func stepsAfter(result any, selector string) []Step {
 		}
 	}
 	return nil
+}
+
+func stepsForRisk(row *RiskRow) []Step {
+	switch {
+	case row.NewFileBoost > 0:
+		return []Step{{Action: "write_tests", Reason: row.FilePath + " is new, and no test uses it"}}
+	case row.Breakdown.CoverageFraction < 1:
+		return []Step{use("test_gaps", "the untested code of the riskiest file", "file_path", row.FilePath)}
+	}
+	return []Step{use("suggest_tests", "the tests of the riskiest file", "file_path", row.FilePath)}
+}
+
+func stepsForGap(gap *TestGap) []Step {
+	return []Step{{Action: "write_tests", Reason: "start with " + gap.Name + " in " + gap.FilePath + ", which has changed most"}}
+}
+
+func stepsForStaleTests() []Step {
+	return []Step{{Action: "fix", Reason: "the stale tests use code that is gone; update or remove them"}}
 }
 
 // theRest asks affected the same question, if the list is cut.

@@ -57,6 +57,12 @@ func (o *Operation) NewArgs() (args any, params []Param) {
 // NewServedArgs is NewArgs for a server's client or a script.
 func (o *Operation) NewServedArgs() (args any, params []Param) {
 	args, params = o.NewArgs()
+	// On the command line a switch stays nil, which tells that neither of its flags was given.
+	for _, param := range params {
+		if value, ok := param.Value.(**bool); ok && param.initial != "" {
+			*value = new(param.initial == "true")
+		}
+	}
 	return args, slices.DeleteFunc(params, func(param Param) bool { return param.Local })
 }
 

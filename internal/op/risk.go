@@ -1,3 +1,195 @@
 package op
 
-func riskTools() []*Operation { return nil }
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+
+	"winnow/internal/history"
+	"winnow/internal/index"
+	"winnow/internal/lang"
+	"winnow/internal/report"
+)
+
+func riskTools() []*Operation {
+	return []*Operation{
+		tool("risk_map", "risk", Reads, "Rank files by churn, coupling and lack of tests", riskMap),
+		tool("test_gaps", "risk", Reads, "List the functions that no test uses, most changed first", testGaps),
+		tool("triage", "risk", Reads, "List the riskiest files, their gaps, and stale tests", triageRisks),
+		tool("stale_tests", "risk", Reads, "List the tests that use code which is gone", staleTests),
+	}
+}
+
+// CodeArgs says which files a question about risk counts.
+type CodeArgs struct {
+	ExcludeTests *bool `json:"exclude_tests" default:"true" opposite:"no-exclude-tests" help:"leave out tests and their folders, as is the default"`
+	FreshnessArgs
+}
+
+// An assessment holds the evidence for a question about risk.
+type assessment struct {
+	*choice
+	*survey
+	commits  *gitHistory
+	track    trackRecord
+	coverage map[string]report.Metrics
+	// files holds the positions in the survey of those that were asked about.
+	files []int
+	// skipped is set if an update was asked for and not made.
+	skipped  *skip
+	warnings []string
+}
+
+// assess gathers the evidence on one file or, if that is "", on a folder.
+func assess(ctx context.Context, env *Env, file, directory string, args CodeArgs) (*assessment, error) {
+	p, err := env.locate(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a := new(assessment)
+	if a.choice, err = p.newChoice(); err != nil {
+		return nil, err
+	} else if !exists(index.Path(p.storage)) {
+		return nil, index.ErrNoSnapshot
+	}
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	var gitFailure, trouble error
+	stored := openMemo[*survey](p, "")
+	reading.Go(func() { a.commits, gitFailure = p.openGitHistory(ctx, false) })
+	reading.Go(func() {
+		trouble = p.readPast(ctx, func(past *history.Reader) error { return p.readTrackRecord(ctx, past, &a.track) })
+	})
+	asked, err := a.openIndex(ctx, file, directory, args.FreshnessArgs)
+	if reading.Wait(); cmp.Or(err, gitFailure) != nil {
+		return nil, cmp.Or(err, gitFailure)
+	}
+	if a.warnings = a.commits.Warnings; trouble != nil {
+		a.warnings = append(a.warnings, "recorded runs do not count: "+trouble.Error())
+	}
+	if a.survey, err = a.takeSurvey(ctx, stored, a.track.prints); err != nil {
+		return nil, err
+	}
+	a.coverage = a.measured(ctx, &a.track)
+	a.pick(asked, args)
+	return a, nil
+}
+
+// openIndex returns the work tree's name for what was asked about.
+func (a *assessment) openIndex(ctx context.Context, file, directory string, args FreshnessArgs) (asked string, err error) {
+	if file != "" {
+		var paths []string
+		if paths, a.skipped, err = a.openFor(ctx, []string{file}, args); err != nil {
+			return "", err
+		}
+		return paths[0], nil
+	}
+	if asked, err = a.reportedDir(directory); err != nil {
+		return "", err
+	}
+	if a.ix, err = a.open(ctx, index.Existing, false); err != nil {
+		return "", err
+	}
+	a.skipped, err = a.requireKnown(ctx, nil, args)
+	return asked, err
+}
+
+// pick chooses the files. As in Chisel, those that the stored index lacks count only on request.
+func (a *assessment) pick(asked string, args CodeArgs) {
+	var unknown []string
+	for at := range a.Files {
+		f := &a.Files[at]
+		if !lang.Within(f.Path, asked) || f.Units.Total == 0 && !f.HasTests || f.IsTestCode && isOn(args.ExcludeTests) {
+			continue
+		}
+		if _, isNew := slices.BinarySearch(a.ix.Unknown, f.Path); isNew && !a.countsDisk(args.FreshnessArgs) {
+			unknown = append(unknown, f.Path)
+		} else {
+			a.files = append(a.files, at)
+		}
+	}
+	if len(unknown) > 0 {
+		a.warnings = append(a.warnings, "the stored index lacks "+someFiles(a.relative(unknown))+"; run `winnow update`, or add --working-tree")
+	}
+}
+
+// countsDisk reports whether an answer is to have what the stored index lacks.
+func (c *choice) countsDisk(args FreshnessArgs) bool {
+	return args.WorkingTree || args.AutoUpdate || c.ix.Written
+}
+
+// isOn reads a switch that is on by default.
+func isOn(given *bool) bool { return given == nil || *given }
+
+// warn is for results that have no field for warnings.
+func (a *assessment) warn() {
+	for _, warning := range a.warnings {
+		a.Warn(warning)
+	}
+}
+
+// UpdateSkip says why auto_update made no update, if it did not.
+type UpdateSkip struct {
+	Hint       string `json:"hint,omitempty"`
+	SkipReason string `json:"auto_update_skip_reason,omitempty"`
+}
+
+func (s *skip) shown() UpdateSkip {
+	if s == nil {
+		return UpdateSkip{}
+	}
+	return UpdateSkip{s.hint, s.reason}
+}
+
+// TriageArgs is the arguments of triage.
+type TriageArgs struct {
+	ScoreArgs
+	TopN int `json:"top_n" default:"10" range:"1.." help:"list at most N files, gaps and stale tests"`
+}
+
+// Triage is where tests are needed most.
+type Triage struct {
+	TopRiskFiles []RiskRow     `json:"top_risk_files"`
+	TestGaps     []TestGap     `json:"test_gaps"`
+	StaleTests   []StaleTest   `json:"stale_tests"`
+	Summary      TriageSummary `json:"summary"`
+	// Truncated is set if there are more gaps or stale tests.
+	Truncated bool `json:"truncated,omitempty"`
+	UpdateSkip
+}
+
+// TriageSummary counts all the gaps of the listed files, and all stale tests.
+type TriageSummary struct {
+	FilesTriaged      int `json:"files_triaged"`
+	TotalTestGaps     int `json:"total_test_gaps"`
+	TotalStaleTests   int `json:"total_stale_tests"`
+	TestEdgeCount     int `json:"test_edge_count"`
+	TestResultCount   int `json:"test_result_count"`
+	CouplingThreshold int `json:"coupling_threshold"`
+	ActiveLocks       int `json:"active_locks"`
+}
+
+func triageRisks(ctx context.Context, env *Env, args TriageArgs) (*Triage, error) {
+	a, err := assess(ctx, env, "", args.Directory, args.CodeArgs)
+	if err != nil {
+		return nil, err
+	}
+	shards, err := a.shards()
+	if err != nil {
+		return nil, err
+	}
+	limit := min(args.TopN, maxLimit)
+	ranking := a.rank(scoring{proximity: true, boosted: !args.ExcludeNewFileBoost, reweights: len(shards) > 0})
+	rows, top := ranking.top(limit)
+	gaps, stale := a.gaps(top, limit), firstRows(a.staleTests(a.countsDisk(args.FreshnessArgs)), limit)
+	a.warn()
+	return &Triage{
+		TopRiskFiles: rows, TestGaps: append([]TestGap{}, gaps.Items...), StaleTests: append([]StaleTest{}, stale.Items...),
+		Truncated: gaps.Truncated || stale.Truncated, UpdateSkip: a.skipped.shown(),
+		Summary: TriageSummary{
+			FilesTriaged: len(rows), TotalTestGaps: max(gaps.Total, len(gaps.Items)), TotalStaleTests: max(stale.Total, len(stale.Items)),
+			TestEdgeCount: a.TestEdges, TestResultCount: a.track.results, CouplingThreshold: a.commits.Threshold, ActiveLocks: len(a.track.locks),
+		},
+	}, ctx.Err()
+}

@@ -21,6 +21,8 @@ const (
 	JobLock = "job.lock"
 	// Commits starts the names of the files that hold what was read of git's history.
 	Commits = "store.commits"
+	// Risk starts the names of the files that hold what risk scores are made from.
+	Risk = "store.risk"
 	// RunFiles is the folder for the latest runs' output and reports. All that is
 	// in it may be removed, so no user's folder must have that name.
 	RunFiles = "history.files"
@@ -31,7 +33,7 @@ const (
 // must stay visible.
 var (
 	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml", "!shards.toml", "!extensions.toml"}
-	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*"}
+	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*", "/" + Risk + "*"}
 )
 
 // preparing keeps one writer from taking another's .gitignore for a user's file.
@@ -78,7 +80,7 @@ func write(file string, rules []string) error {
 // can still list it if it looks while the folder is being made.
 func IsPrivate(name string) bool {
 	return name == ".gitignore" || name == "store" || name == JobLock || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
-		strings.HasPrefix(name, "history.db") || strings.HasPrefix(name, Commits)
+		strings.HasPrefix(name, "history.db") || strings.HasPrefix(name, Commits) || strings.HasPrefix(name, Risk)
 }
 
 // IsAbsent reports whether an error says that nothing is at a path.

@@ -1,0 +1,73 @@
+package op
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"winnow/internal/index"
+	"winnow/internal/index/link"
+	"winnow/internal/index/store"
+	"winnow/internal/lang"
+)
+
+// StaleTestsArgs is the arguments of stale_tests.
+type StaleTestsArgs struct {
+	WorkingTree bool `json:"working_tree" help:"also list what files have lost since the last update"`
+	Limit       int  `json:"limit" default:"100" range:"1.." help:"list at most N rows"`
+}
+
+// A StaleTest is a test, or a helper in a test file, that uses code which is gone.
+type StaleTest struct {
+	TestID        string `json:"test_id"`
+	TestName      string `json:"test_name"`
+	MissingCodeID string `json:"missing_code_id"`
+	EdgeType      string `json:"edge_type"`
+}
+
+func staleTests(ctx context.Context, env *Env, args StaleTestsArgs) (list List[StaleTest], err error) {
+	p, err := env.locate(ctx)
+	if err != nil {
+		return list, err
+	}
+	c, err := p.newChoice()
+	if err != nil {
+		return list, err
+	}
+	if c.ix, err = c.open(ctx, index.Existing, false); err != nil {
+		return list, err
+	}
+	rows := c.staleTests(c.countsDisk(FreshnessArgs{WorkingTree: args.WorkingTree}))
+	if len(rows) == 0 && c.ix.Count(c.scope).TestEdges == 0 {
+		return list, &Status{Status: StatusNoEdges, StaleTests: []struct{}{}, Message: "No test uses any code, so there is nothing to check.", Hint: "`winnow stats` counts the tests that were found."}
+	}
+	return firstRows(rows, args.Limit), nil
+}
+
+// staleTests leaves out, as Chisel does, what the edits since the last update caused, unless the disk counts.
+func (c *choice) staleTests(onDisk bool) (rows []StaleTest) {
+	var tests []*link.File
+	for file := range c.ix.Tree().Under(c.scope) {
+		if (c.record(file).Flags&store.Suite != 0 || path.Base(file) == "conftest.py") && !lang.InFixtureFolder(strings.TrimPrefix(file, c.scope+"/")) {
+			tests = append(tests, c.ix.Facts(file))
+		}
+	}
+	left := 0
+	for _, v := range c.ix.Vanished(tests) {
+		if !onDisk && slices.ContainsFunc(c.ix.Differing, func(file string) bool { return file == v.TestFile || file == v.File || path.Dir(file) == v.File }) {
+			left++
+			continue
+		}
+		name := strings.TrimPrefix(strings.TrimPrefix(v.User, lang.LoadName), lang.TitlePrefix)
+		row := StaleTest{chiselID(c.options.Relative(v.TestFile), name), name, c.options.Relative(v.File) + ":" + v.Name + ":" + unitType(v.Kind), "call"}
+		if v.Imported {
+			row.EdgeType = "import"
+		}
+		rows = append(rows, row)
+	}
+	if left > 0 {
+		c.Warn("edits since the last update leave " + Plural(left, "use") + " of code that is gone; add --working-tree to list them")
+	}
+	return rows
+}
