@@ -42,6 +42,7 @@ func (p page) result(result any) {
 			p.line("Read %s.", op.Plural(r.CommitsParsed, "commit"))
 		}
 		p.unparsed(r.Unparsed)
+		p.warnings(r.ExtractorWarnings)
 		p.line("%s", r.Hint)
 	case *op.Update:
 		if r.EdgeRebuildSkipped {
@@ -52,6 +53,7 @@ func (p page) result(result any) {
 		if r.NewCommits > 0 {
 			p.line("Read %s.", op.Plural(r.NewCommits, "new commit"))
 		}
+		p.warnings(r.ExtractorWarnings)
 	case *op.Execution:
 		p.execution(r)
 	case *op.Functions:
@@ -161,6 +163,12 @@ func (p page) unparsed(files []string) {
 	if len(files) > 0 {
 		p.line("%s could not be parsed, and will count as a whole:", op.Plural(len(files), "file"))
 		some(p, files, cmp.Or(p.limit, shownNames), "  ", "file", func(file string) { p.line("  %s", file) })
+	}
+}
+
+func (p page) warnings(all []string) {
+	for _, warning := range all {
+		p.line("Warning: %s.", warning)
 	}
 }
 

@@ -71,6 +71,7 @@ func (ix *Index) build(ctx context.Context, s *state) error {
 	snapshot.Commit, snapshot.Dirty = s.commit, slices.Compact(b.dirty)
 	ix.Graph, ix.Written = newGraph(snapshot), true
 	ix.world = newWorld(filetree.New(s.paths, s.links, ix.read), ix.currentFacts)
+	ix.addAnswers()
 	if err = storage.Prepare(ix.opts.Storage); err == nil {
 		err = snapshot.Write(Path(ix.opts.Storage))
 	}

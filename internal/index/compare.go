@@ -107,6 +107,7 @@ func (ix *Index) Compare(changes []Changed) *Diff {
 		pair := filePair{comparison: c, before: c.before.File(path), after: c.after.File(path), own: c.changes[path]}
 		pair.compare(expand(before, pair.before, demands), expand(after, pair.after, demands), causes[path])
 	}
+	c.seedTold()
 	return diff
 }
 

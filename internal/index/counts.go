@@ -3,6 +3,7 @@ package index
 import (
 	"slices"
 
+	"winnow/internal/extractor"
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
@@ -70,6 +71,11 @@ func (ix *Index) CountCrossings(dir string, partOf func(path string) string) (cr
 			continue
 		}
 		isForeign := func(id ID) bool { return ix.Owner(id) != store.NoFile && partOfFile(ix.Owner(id)) != partOfFile(file) }
+		for _, ends := range ix.told.edges[path] {
+			if slices.ContainsFunc(ends, func(end FileID) bool { return partOfFile(end) != partOfFile(file) }) {
+				crossings++
+			}
+		}
 		for _, node := range ix.Nodes(file) {
 			for _, to := range ix.Out(node) {
 				// A name in a Go package belongs to no file, and leads to those that declare it.
@@ -86,13 +92,19 @@ func (c *Counts) addFile(ix *Index, path string) {
 	id, _ := ix.FindFile(path)
 	language, claim := languages.For(path)
 	isSuite := ix.File(id).Flags&store.Suite != 0
-	if claim != lang.Source && !isSuite {
+	switch {
+	case claim == lang.Source || isSuite:
+		c.ByLanguage[language.Name]++
+	case ix.told.units[path] != nil || ix.told.edges[path] != nil:
+		c.ByLanguage[extractor.Language(path)]++
+	default:
 		return
 	}
-	c.CodeFiles++
-	c.ByLanguage[language.Name]++
-	if isSuite {
+	if c.CodeFiles++; isSuite {
 		c.TestFiles++
+		c.TestEdges += len(ix.told.edges[path])
+	} else {
+		c.ImportEdges += len(ix.told.edges[path])
 	}
 	if ix.IsBroken(path) && !ix.state.links[path] && !lang.InFixtureFolder(path) {
 		c.Broken = append(c.Broken, path)

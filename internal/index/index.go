@@ -33,8 +33,9 @@ type Options struct {
 	// Storage is the folder that holds the snapshot.
 	Storage string
 	Mode    Mode
-	// Fresh disregards the stored snapshot.
-	Fresh bool
+	// Fresh disregards the stored snapshot, and the extractors' stored answers.
+	Fresh      bool
+	Extractors Extractors
 	// Progress, if set, is told how many files are parsed. Calls do not overlap.
 	Progress func(done, total int)
 	// Warn, if set, is told of trouble that does not affect the answer.
@@ -73,6 +74,9 @@ type Index struct {
 	Unknown []string
 	// Written is set if a new snapshot was built.
 	Written bool
+	// Reextracted lists the files for which an extractor's answer is new or gone, and
+	// ExtractorWarnings says where one failed.
+	Reextracted, ExtractorWarnings []string
 
 	opts    Options
 	world   *world
@@ -84,6 +88,9 @@ type Index struct {
 	// committed holds the facts of some files as HEAD has them, by path and id.
 	committed  map[git.Entry]func() *lang.File
 	background sync.WaitGroup
+	// answers is nil without extractors.
+	answers *answers
+	told    told
 }
 
 // Open brings the index up to date with the files on disk. The caller must
@@ -121,10 +128,14 @@ func Open(ctx context.Context, opts Options) (_ *Index, err error) {
 			ix.Unknown = append(ix.Unknown, edit.path)
 		}
 	}
-	if ix.stored == nil || opts.Mode == Refresh && ix.isOutdated() || state.isFarFromSnapshot() || !ix.overlay(state) {
-		err = ix.build(ctx, state)
+	if err := ix.askExtractors(ctx); err != nil {
+		return nil, err
 	}
-	return ix, err
+	if ix.stored == nil || opts.Mode == Refresh && ix.isOutdated() || state.isFarFromSnapshot() || !ix.overlay(state) {
+		return ix, ix.build(ctx, state)
+	}
+	ix.addAnswers()
+	return ix, nil
 }
 
 // isOwn reports whether a file is one of those that winnow keeps in the storage folder.
@@ -181,8 +192,9 @@ func (ix *Index) Objects() *git.Objects { return ix.objects }
 // Resolver returns a language's resolver for the files on disk.
 func (ix *Index) Resolver(language *lang.Language) lang.Resolver { return ix.world.resolver(language) }
 
-// Facts returns a claimed file's facts and placement.
-func (ix *Index) Facts(path string) *link.File { return ix.world.File(path) }
+// Facts returns the facts and placement of a file that is claimed, or in which an
+// extractor found units. For any other it returns nil.
+func (ix *Index) Facts(path string) *link.File { return ix.withUnits(path, ix.world.File(path)) }
 
 // Header returns what the header of one of a file's symbols depends on.
 func (ix *Index) Header(f *link.File, symbol *lang.Symbol) []link.Key {

@@ -149,6 +149,11 @@ func (g *Graph) relink(w *world, files []FileID) {
 			}
 		}
 	}
+	g.replaceEdges(before, g.answerDemands(after, linker))
+}
+
+// answerDemands places the names that a linker has demanded, and appends their edges.
+func (g *Graph) answerDemands(edges []edge, linker *link.Linker) []edge {
 	for len(linker.Demands) > 0 {
 		demand := linker.Demands[len(linker.Demands)-1]
 		linker.Demands = linker.Demands[:len(linker.Demands)-1]
@@ -157,10 +162,10 @@ func (g *Graph) relink(w *world, files []FileID) {
 		}
 		if node, ok := linker.Name(demand); ok {
 			file, _ := g.FindFile(demand.File)
-			after = g.place(after, file, node)
+			edges = g.place(edges, file, node)
 		}
 	}
-	g.replaceEdges(before, after)
+	return edges
 }
 
 // An edge holds its start in the high half and its end in the low one.

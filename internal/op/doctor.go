@@ -80,6 +80,9 @@ func doctor(ctx context.Context, env *Env, _ struct{}) (*Diagnosis, error) {
 	if check, applies := p.checkShards(); applies {
 		add("shards", check)
 	}
+	if check, applies := p.checkExtractors(); applies {
+		add("extractors", check)
+	}
 	if add("storage", p.checkStorage()); usable {
 		add("gitignore", p.checkIgnored(ctx))
 	}

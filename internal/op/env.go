@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"winnow/internal/config"
@@ -121,7 +122,7 @@ func (e *Env) locate(ctx context.Context) (*project, error) {
 		if given == "" && !e.staysIn(dir) {
 			e.dir = p.root
 		}
-		if e.Getenv("WINNOW_INCLUDE_IGNORED") == "1" {
+		if e.isOn("WINNOW_INCLUDE_IGNORED") {
 			p.repo.Unignore = languages.IsSource
 		}
 		scope, _ := filepath.Rel(p.root, e.dir)
@@ -162,6 +163,12 @@ func (p *project) chiselFile(name string) string {
 	return ""
 }
 
+// isOn reports whether a variable that is a switch is set.
+func (e *Env) isOn(variable string) bool {
+	on, _ := strconv.ParseBool(e.Getenv(variable))
+	return on
+}
+
 // spelling returns the name by which the user has set one of winnow's variables, or would set it.
 func (e *Env) spelling(variable string) string {
 	own := e.profile().Variable(variable)
@@ -172,11 +179,14 @@ func (e *Env) spelling(variable string) string {
 }
 
 func (p *project) open(ctx context.Context, mode index.Mode, fresh bool) (*index.Index, error) {
+	extractors := p.chooseExtractors()
 	ix, err := index.Open(ctx, index.Options{
 		Root: p.root, Repo: p.repo, Storage: p.storage, Mode: mode, Fresh: fresh, Progress: p.Progress, Warn: p.Warn,
+		Extractors: extractors.Extractors,
 	})
 	if err == nil {
 		p.indexes = append(p.indexes, ix)
+		extractors.report(p, ix, mode)
 	}
 	return ix, err
 }

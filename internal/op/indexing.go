@@ -23,8 +23,9 @@ type Upkeep struct {
 	// Shard is set if the figures are those of one.
 	Shard string `json:"shard,omitempty"`
 	// Unparsed lists the files with syntax errors, which count as wholes.
-	Unparsed []string `json:"unparsed_files"`
-	Seconds  float64  `json:"seconds"`
+	Unparsed          []string `json:"unparsed_files"`
+	ExtractorWarnings []string `json:"extractor_warnings,omitempty"`
+	Seconds           float64  `json:"seconds"`
 }
 
 // AnalyzeArgs is the arguments of analyze.
@@ -70,7 +71,7 @@ func analyze(ctx context.Context, env *Env, args AnalyzeArgs) (*Analysis, error)
 	return &Analysis{
 		CommitsParsed:    commits,
 		CodeFilesScanned: counts.CodeFiles, CodeUnitsFound: counts.Symbols, TestFilesFound: counts.TestFiles,
-		TestUnitsFound: counts.Tests, TestEdgesBuilt: counts.TestEdges, Upkeep: p.upkeep(ctx, v, counts, start),
+		TestUnitsFound: counts.Tests, TestEdgesBuilt: counts.TestEdges, Upkeep: p.upkeep(ctx, ix, v, counts, start),
 	}, nil
 }
 
@@ -118,9 +119,9 @@ func (p *project) queueIfLarge(ctx context.Context, v view) *Status {
 	}
 }
 
-func (p *project) upkeep(ctx context.Context, v view, counts index.Counts, start time.Time) Upkeep {
+func (p *project) upkeep(ctx context.Context, ix *index.Index, v view, counts index.Counts, start time.Time) Upkeep {
 	upkeep := Upkeep{
-		ActiveFileLocks: p.countLocks(ctx), Shard: v.shard,
+		ActiveFileLocks: p.countLocks(ctx), Shard: v.shard, ExtractorWarnings: ix.ExtractorWarnings,
 		Hint: "Edit some code, then run `winnow affected`.", Unparsed: p.relative(counts.Broken),
 		Seconds: time.Since(start).Round(time.Millisecond).Seconds(),
 	}
@@ -140,7 +141,8 @@ func (p *project) relative(paths []string) []string {
 
 // Update is what update did.
 type Update struct {
-	// FilesUpdated counts the files of code that were edited, added or removed.
+	// FilesUpdated counts the files of code that were edited, added or removed, or for
+	// which an extractor's answer is new.
 	FilesUpdated       int  `json:"files_updated"`
 	CodeUnitsFound     int  `json:"code_units_found"`
 	NewCommits         int  `json:"new_commits"`
@@ -163,11 +165,12 @@ func update(ctx context.Context, env *Env, args ShardArgs) (*Update, error) {
 		return nil, err
 	}
 	counts := v.count(ix)
-	updated := slices.DeleteFunc(onlyCode(ix.Differing), func(file string) bool { return !v.inShard(file) })
+	updated := slices.Compact(slices.Sorted(slices.Values(append(onlyCode(ix.Differing), ix.Reextracted...))))
+	updated = slices.DeleteFunc(updated, func(file string) bool { return !v.inShard(file) })
 	return &Update{
 		NewCommits:   added,
-		FilesUpdated: len(updated), CodeUnitsFound: counts.Symbols, EdgeRebuildSkipped: !ix.Written,
-		Upkeep: p.upkeep(ctx, v, counts, start),
+		FilesUpdated: len(updated), CodeUnitsFound: counts.Symbols, EdgeRebuildSkipped: !ix.Written && len(ix.Reextracted) == 0,
+		Upkeep: p.upkeep(ctx, ix, v, counts, start),
 	}, nil
 }
 

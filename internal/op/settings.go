@@ -115,6 +115,10 @@ func configList(ctx context.Context, env *Env, _ struct{}) ([]Setting, error) {
 	if len(shards) > 0 {
 		all = append(all, Setting{"shards", shards, cmp.Or(source, "env")})
 	}
+	if env.isOn("WINNOW_INCLUDE_IGNORED") {
+		all = append(all, Setting{"include_ignored", true, "env"})
+	}
+	all = append(all, p.chooseExtractors().settings...)
 	for i, t := range settings.Projects {
 		all = append(all, Setting{fmt.Sprintf("project[%d]", i), ProjectSetting{t.Dir, t.Runner, t.Command, slices.Sorted(maps.Keys(t.Env))}, file})
 	}

@@ -81,7 +81,7 @@ func (p *project) here() string {
 func (s *sighting) look(ctx context.Context, p *project, ix *index.Index) (err error) {
 	if ix == nil {
 		// A progress bar would run into the tests' output.
-		if ix, err = index.Open(ctx, index.Options{Root: p.root, Repo: p.repo, Storage: p.storage}); err != nil {
+		if ix, err = index.Open(ctx, index.Options{Root: p.root, Repo: p.repo, Storage: p.storage, Extractors: p.chooseExtractors().Extractors}); err != nil {
 			return err
 		}
 	}

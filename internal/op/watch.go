@@ -80,6 +80,11 @@ func watchRound(ctx context.Context, env *Env, before []string) (warnings []stri
 		}
 	}
 	done, err := guarded(func() (*Update, error) { return update(ctx, env, ShardArgs{}) })
+	if err == nil {
+		for _, warning := range done.ExtractorWarnings {
+			env.Warn(warning)
+		}
+	}
 	switch {
 	case ctx.Err() != nil:
 	case err != nil:

@@ -83,6 +83,20 @@ func (s *Selection) narrow() {
 	s.Widened = slices.DeleteFunc(s.Widened, s.isSpent)
 }
 
+// pinTold keeps the tests that reach the change through an extractor's dependency,
+// which may be on what no recorder sees.
+func (s *Selection) pinTold() {
+	w := newWalk(s.ix.Graph, s.diff.NewUses)
+	for _, id := range s.named.order {
+		if s.ix.IsTold(id) {
+			w.seed(id, s.named.originOf(id))
+		}
+	}
+	for _, test := range s.follow(w, func(test *Test) bool { return test.Selected }) {
+		test.pinned = true
+	}
+}
+
 // keepUnseenReaders keeps the tests that ran code with a pattern for a changed file, and
 // were seen to read nothing in its folder. A library may have opened it where no recorder looks.
 func (n *narrowing) keepUnseenReaders() {

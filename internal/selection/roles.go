@@ -29,7 +29,8 @@ func (s *Selection) seedRoles(change *index.FileDiff) (handled bool) {
 				handled = s.named.seedKey(link.SetupKey(file), from) || !s.ix.Tree().IsFile(file) || handled
 			}
 			for _, unit := range role.Units {
-				handled = s.named.seedKey(link.UnitKey(unit), from) || handled
+				id, _ := s.ix.Find(link.UnitKey(unit))
+				handled = s.named.seedKey(link.UnitKey(unit), from) && len(s.ix.In(id)) > 0 || handled
 			}
 		case lang.Lock:
 			s.seedLock(change, language, role.Dir)

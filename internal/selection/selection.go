@@ -229,6 +229,7 @@ func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
 			test.prints[0], test.prints[1] = opts.Learned.Set.Of(test.File, test.Name)
 		}
 		if !s.RunAll {
+			s.pinTold()
 			s.narrow()
 		}
 	}

@@ -23,6 +23,8 @@ const (
 	Commits = "store.commits"
 	// Risk starts the names of the files that hold what risk scores are made from.
 	Risk = "store.risk"
+	// Answers is the file that holds what a user's extractors said.
+	Answers = "store.answers"
 	// RunFiles is the folder for the latest runs' output and reports. All that is
 	// in it may be removed, so no user's folder must have that name.
 	RunFiles = "history.files"
@@ -33,7 +35,7 @@ const (
 // must stay visible.
 var (
 	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml", "!shards.toml", "!extensions.toml"}
-	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*", "/" + Risk + "*"}
+	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*", "/" + Risk + "*", "/" + Answers}
 )
 
 // preparing keeps one writer from taking another's .gitignore for a user's file.
@@ -79,7 +81,7 @@ func write(file string, rules []string) error {
 // IsPrivate reports whether a name in the folder is one that the rules hide. Git
 // can still list it if it looks while the folder is being made.
 func IsPrivate(name string) bool {
-	return name == ".gitignore" || name == "store" || name == JobLock || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
+	return name == ".gitignore" || name == "store" || name == Answers || name == JobLock || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
 		strings.HasPrefix(name, "history.db") || strings.HasPrefix(name, Commits) || strings.HasPrefix(name, Risk)
 }
 

@@ -108,6 +108,15 @@ func ContentKey(path string) Key { return fileScope(path).key(Hub, "content") }
 // ImportedKey is the loading of a file that is imported as data.
 func ImportedKey(path string) Key { return fileScope(path).key(Hub, "imported") }
 
+// ToldFileKey is all that an extractor says a file depends on.
+func ToldFileKey(path string) Key { return scopeOf("told", "file").key(Hub, path) }
+
+// ToldModuleKey is all of a file, as an extractor's dependency.
+func ToldModuleKey(path string) Key { return scopeOf("told", "module").key(Hub, path) }
+
+// ToldNameKey is every symbol of one name, as an extractor's dependency.
+func ToldNameKey(name string) Key { return scopeOf("told", "name").key(Hub, name) }
+
 // PackageKey is an outside package, as source code spells it.
 func PackageKey(language, name string) Key { return scopeOf("package", language).key(Hub, name) }
 

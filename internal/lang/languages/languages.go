@@ -36,6 +36,9 @@ var isOtherCode = lang.Words(`.c .cc .clj .cpp .cs .cxx .dart .erl .ex .exs .fs 
 // LacksParser reports whether path is code in a language that is not parsed.
 func LacksParser(file string) bool { return isOtherCode(path.Ext(file)) }
 
+// IsAnyCode reports whether path is code, parsed or not.
+func IsAnyCode(path string) bool { return IsSource(path) || LacksParser(path) }
+
 // Extract returns the facts of a claimed file, from its bytes as saved.
 func Extract(path string, data []byte, hash bool) (file *lang.File) {
 	language, claim := For(path)
