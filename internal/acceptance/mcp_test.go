@@ -95,6 +95,8 @@ func TestNoArgumentLeavesTheProjectOrStartsAProgram(t *testing.T) {
 	for _, path := range []string{"../other", "../other/b.py", "../../x.py", outside, "link", "link/new/x.py"} {
 		for tool, args := range map[string]string{
 			"affected": `{"files":[%q]}`, "impact": `{"files":[%q]}`, "suggest_tests": `{"directory":%q}`, "analyze": `{"directory":%q}`,
+			"risk_map": `{"directory":%q}`, "triage": `{"directory":%q}`, "test_gaps": `{"file_path":%q}`, "churn": `{"file_path":%q}`,
+			"ownership": `{"file_path":%q}`, "who_reviews": `{"file_path":%q}`, "history": `{"file_path":%q}`, "coupling": `{"file_path":%q}`,
 			"trace": `{"file_path":%q}`, "start_job": `{"kind":"analyze","directory":%q}`, "acquire_file_lock": `{"file_path":%q,"agent_id":"a"}`,
 		} {
 			c.refuse(tool, fmt.Sprintf(args, path), "outside the project")
@@ -104,7 +106,7 @@ func TestNoArgumentLeavesTheProjectOrStartsAProgram(t *testing.T) {
 	c.refuse("affected", `{"ref":"--output=written"}`, "not a ref")
 	c.refuse("affected", `{"split":"1/2","timings":"../t.json"}`, "no argument")
 	c.refuse("execute_code", code(`await codemode.query_timings({output: "written"})`), "no argument")
-	for _, name := range []string{"test", "run", "import", "init", "watch", "hook_install", "doctor"} {
+	for _, name := range []string{"test", "run", "import", "init", "watch", "hook_install", "doctor", "migrate"} {
 		c.refuse(name, "{}", "There is no tool")
 		c.refuse("execute_code", code("await codemode."+name+"()"), "there is no function")
 	}

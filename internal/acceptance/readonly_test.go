@@ -75,6 +75,10 @@ func TestReadOnlyFolder(t *testing.T) {
 			if out := r.succeed(winnow, "test", "--affected"); !strings.Contains(out, "running") || !strings.Contains(out, file) {
 				t.Errorf("test --affected printed %q", out)
 			}
+			if indexed {
+				holds(t, r.succeed(winnow, "ownership", file, "--json"), "original_author")
+				holds(t, r.succeed(winnow, "risk-map", "--working-tree", "--json"), "risk_score")
+			}
 			if out := r.run(".", winnow, "analyze"); out.exit != 1 || !strings.Contains(out.stderr, "--storage-dir") {
 				t.Errorf("analyze: exit %d, want 1 and a way out\n%s", out.exit, out)
 			}
