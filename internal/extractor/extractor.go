@@ -24,11 +24,12 @@ type Unit struct {
 	EndLine int    `json:"line_end"`
 }
 
-// A Dependency is something that a file uses. Its type and its confidence are
+// A Dependency is something that a file uses. Its confidence is
 // checked and not kept, since one in doubt counts like any other.
 type Dependency struct {
-	Name   string `json:"name,omitempty"`
-	Module string `json:"module_path,omitempty"`
+	Name   string `json:"name"`
+	Module string `json:"module_path"`
+	Type   string `json:"dep_type"`
 }
 
 // A File is what a program is asked about.
@@ -64,7 +65,6 @@ func (p *Program) Units(ctx context.Context, file File) ([]Unit, error) {
 func (p *Program) Dependencies(ctx context.Context, file File) ([]Dependency, error) {
 	type row struct {
 		Dependency
-		Type       string  `json:"dep_type"`
 		Confidence float64 `json:"confidence"`
 	}
 	return ask(ctx, p, request{file.Path, Language(file.Path), new(string(file.Source))}, func(r row) (Dependency, error) {

@@ -42,7 +42,7 @@ type answer[Row any] struct {
 func (a answer[Row]) succeeded() bool { return a.Failure == "" && !a.Unasked }
 
 // answersFormat seeds the checksum, and changes with the meaning of the fields.
-const answersFormat = 1
+const answersFormat = 2
 
 // loadAnswers returns none if they are missing or damaged.
 func loadAnswers(dir string) (a answers) {
@@ -63,6 +63,16 @@ func (a *answers) store(dir string) error {
 		return err
 	}
 	return storage.WriteFile(filepath.Join(dir, storage.Answers), binary.LittleEndian.AppendUint64(data.Bytes(), xxh3.HashSeed(data.Bytes(), answersFormat)))
+}
+
+// appendRows appends all that the program said, in an order that depends on nothing else.
+func (m memo[Row]) appendRows(data []byte) []byte {
+	for _, path := range slices.Sorted(maps.Keys(m.Files)) {
+		if rows := m.Files[path].Rows; len(rows) > 0 {
+			data = fmt.Appendf(data, "%q%#v", path, rows)
+		}
+	}
+	return data
 }
 
 // maxFailures bounds the files that the warnings about one program name.

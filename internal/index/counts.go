@@ -71,8 +71,8 @@ func (ix *Index) CountCrossings(dir string, partOf func(path string) string) (cr
 			continue
 		}
 		isForeign := func(id ID) bool { return ix.Owner(id) != store.NoFile && partOfFile(ix.Owner(id)) != partOfFile(file) }
-		for _, ends := range ix.told.edges[path] {
-			if slices.ContainsFunc(ends, func(end FileID) bool { return partOfFile(end) != partOfFile(file) }) {
+		for _, edge := range ix.told.edges[path] {
+			if slices.ContainsFunc(edge.ends, func(end FileID) bool { return partOfFile(end) != partOfFile(file) }) {
 				crossings++
 			}
 		}

@@ -22,6 +22,13 @@ func (ix *Index) Imports(f *link.File) (paths []string) {
 			}
 		}
 	}
+	for _, edge := range ix.told.edges[f.Path] {
+		for _, path := range edge.modules {
+			if ix.world.IsCode(path) {
+				paths = append(paths, path)
+			}
+		}
+	}
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == f.Path })
 }
@@ -80,6 +87,9 @@ func (ix *Index) Ties(f *link.File) (t Ties) {
 			t.Imports++
 		}
 	}
+	for _, edge := range ix.told.edges[f.Path] {
+		t.addTold(edge.kind)
+	}
 	for at := range f.Symbols {
 		if slices.ContainsFunc(f.Symbols[at].Refs, func(ref lang.Ref) bool { return ref.Kind == lang.Anything && ref.Name == lang.ReachProject }) {
 			t.Unknown++
@@ -94,4 +104,20 @@ func (ix *Index) Ties(f *link.File) (t Ties) {
 		}
 	}
 	return t
+}
+
+// addTold counts an extractor's dependency by its dep_type.
+func (t *Ties) addTold(kind string) {
+	switch kind {
+	case "call":
+		t.Calls++
+	case "dynamic_import":
+		t.Computed++
+	case "tainted_import":
+		t.Mentions++
+	case "eval_import":
+		t.Unknown++
+	default:
+		t.Imports++
+	}
 }

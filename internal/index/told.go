@@ -21,8 +21,8 @@ import (
 type told struct {
 	// units holds those that the parsers lack, by path.
 	units map[string][]lang.Symbol
-	// edges holds the files at the end of each dependency that leads to any, by the user's path.
-	edges map[string][][]FileID
+	// edges holds the dependencies that lead to any file, by the user's path.
+	edges map[string][]toldEdge
 	// bare holds the names of the dependencies that give no module, sorted.
 	bare []string
 	hubs Set
@@ -30,6 +30,13 @@ type told struct {
 	targets Set
 	// facts holds the files that Facts has joined with their units.
 	facts map[string]*link.File
+}
+
+// A toldEdge is a dependency, with the files of its module and all that it leads to.
+type toldEdge struct {
+	kind    string
+	modules []string
+	ends    []FileID
 }
 
 // In is Graph.In without the edges that extractors gave. A selection asks it
@@ -77,7 +84,7 @@ func (ix *Index) addAnswers() {
 	if ix.answers == nil {
 		return
 	}
-	ix.told = told{units: map[string][]lang.Symbol{}, edges: map[string][][]FileID{}, facts: map[string]*link.File{}}
+	ix.told = told{units: map[string][]lang.Symbol{}, edges: map[string][]toldEdge{}, facts: map[string]*link.File{}}
 	t := &teller{
 		Index: ix, modules: ix.newModuleFinder(filetree.New(ix.state.paths, ix.state.links, ix.read)), linker: link.New(ix.world),
 		named: map[string][]ID{}, bodies: map[ID][]link.Key{},
@@ -196,16 +203,16 @@ func (t *teller) addDependencies(path string, dependencies []extractor.Dependenc
 			continue
 		}
 		seen[dependency] = true
-		if ends := t.addDependency(hub, path, dependency); ends != nil {
-			t.told.edges[path] = append(t.told.edges[path], ends)
+		module := t.modules.find(path, dependency)
+		if ends := t.addDependency(hub, module, dependency); ends != nil {
+			t.told.edges[path] = append(t.told.edges[path], toldEdge{dependency.Type, module.files, ends})
 		}
 	}
 }
 
 // addDependency leads to the symbols of that name in the module. If there are none, it
 // leads to all of the module, and to every symbol of that name. It returns their files.
-func (t *teller) addDependency(hub ID, user string, dependency extractor.Dependency) (ends []FileID) {
-	module := t.modules.find(user, dependency)
+func (t *teller) addDependency(hub ID, module module, dependency extractor.Dependency) (ends []FileID) {
 	for _, path := range module.loads {
 		t.lead(hub, link.LoadKey(path))
 	}

@@ -26,6 +26,9 @@ func (ix *Index) Fingerprint() uint64 {
 			sums = binary.LittleEndian.AppendUint64(sums, sum)
 		}
 	}
+	if ix.answers != nil {
+		sums = ix.answers.Dependencies.appendRows(ix.answers.Units.appendRows(sums))
+	}
 	return xxh3.Hash(sums)
 }
 
@@ -94,6 +97,8 @@ type Usage struct {
 	// mark the nodes that stand for reading a property, and for asking for a fixture.
 	testCode                      []bool
 	entries, properties, fixtures Set
+	// toldModules marks the hubs of an extractor's dependencies on whole modules.
+	toldModules Set
 	// at is a node's position in users, or 0. A gate has three there: those that pass
 	// it, those that hold its symbol, and those that name it.
 	at    []int32
@@ -105,6 +110,7 @@ type Usage struct {
 func (ix *Index) Usage(files []*link.File, isTestCode func(*link.File) bool) *Usage {
 	u := &Usage{Graph: ix.Graph, Tests: ix.Tests(), testCode: make([]bool, ix.Files()), at: make([]int32, ix.Len()), users: make([]Users, 1, ix.Len()/2+1)}
 	for _, f := range files {
+		u.mark(&u.toldModules, link.ToldModuleKey(f.Path))
 		id, _ := ix.FindFile(f.Path)
 		u.testCode[id] = isTestCode(f)
 		for at := range f.Symbols {
@@ -169,6 +175,8 @@ func (u *Usage) follows(from, to ID) bool {
 		return !u.isModule(from) || u.Label(to) == lang.MainName || u.hasOneName(from)
 	case link.Name:
 		return !u.isModule(from) || u.hasOneName(from)
+	case link.Hub:
+		return !u.toldModules.Has(to)
 	case link.Pattern:
 		return u.properties.Has(to)
 	case link.Types, link.ExposedName, link.Exposure, link.Unit, link.Outline:
