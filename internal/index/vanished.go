@@ -22,7 +22,7 @@ type Vanished struct {
 	File, Name string
 	// Kind is a guess, unless the snapshot still has the symbol.
 	Kind lang.SymbolKind
-	// Imported is set if the whole module is gone, or only an import names it.
+	// Imported is set if the whole module is gone.
 	Imported bool
 }
 
@@ -78,17 +78,26 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 	if ref.Kind != lang.Imported || f.Imports[ref.Index].Kind != lang.Module {
 		return v, false
 	}
-	resolved := f.Place.Imports[ref.Index]
+	imp, resolved := f.Imports[ref.Index], f.Place.Imports[ref.Index]
 	for _, target := range resolved.Targets {
 		id, known := ix.Find(link.Demand{File: target.File, Path: lang.Join(target.Path, ref.Name)}.Key())
-		if !known || target.Under != "" {
+		// A module may make up its submodules, and then stands in for them.
+		standsIn := imp.Name != "" && target.Path == "" && !strings.Contains("/"+target.File, "/"+imp.Name)
+		if !known || target.Under != "" || standsIn {
 			return v, false
 		}
 		if v, ok = ix.leadsNowhere(id, 0); !ok {
 			return v, false
 		}
 	}
-	return v, ok && resolved.Package == "" && !resolved.Unknown
+	return v, ok && resolved.Package == "" && !resolved.Unknown && !ix.sets(f, v.Name)
+}
+
+// sets reports whether a file may itself give a module the name, by assigning it or through setattr.
+func (ix *Index) sets(f *link.File, name string) bool {
+	data, _ := ix.read(f.Path)
+	name = regexp.QuoteMeta(name)
+	return regexp.MustCompile(`\.` + name + `\s*=[^=]|,\s*["']` + name + `["']`).Match(text.Decode(data))
 }
 
 // leadsNowhere follows a Name through re-exports, to the file that lacks it.
@@ -138,7 +147,7 @@ func (ix *Index) undeclared(f *link.File, symbol *lang.Symbol, ref lang.Ref) (Va
 	isTwin := func(other lang.Ref) bool {
 		return other.Name == ref.Name && other.Kind != ref.Kind && (other.Kind == lang.Scoped || other.Kind == lang.Imported)
 	}
-	if ref.Name == "" || dir == "" || isDeclared(space) || slices.ContainsFunc(symbol.Refs, isTwin) {
+	if ref.Name == "" || ref.Name == symbol.Name || dir == "" || isDeclared(space) || slices.ContainsFunc(symbol.Refs, isTwin) {
 		return Vanished{}, false
 	}
 	return Vanished{File: dir, Name: ref.Name}, ix.calls(f, symbol, ref.Name)
