@@ -24,24 +24,36 @@ type Vanished struct {
 	Kind lang.SymbolKind
 	// Imported is set if the whole module is gone.
 	Imported bool
+	// Recent is set if an edit since the snapshot may be the cause.
+	Recent bool
 }
 
 // Vanished returns the names that some test files use in vain, sorted. It errs towards too few.
 func (ix *Index) Vanished(tests []*link.File) []Vanished {
-	found := ix.lostSinceSnapshot(tests)
+	lost := ix.lostSinceSnapshot(tests)
+	found := slices.Clone(lost)
 	for _, f := range tests {
 		for at := range f.Symbols {
 			for _, v := range ix.undefined(f, &f.Symbols[at]) {
-				if !slices.ContainsFunc(found, func(o Vanished) bool { return o.TestFile == v.TestFile && o.User == v.User && o.Name == v.Name }) {
+				if !slices.ContainsFunc(lost, v.isPartOf) {
 					found = append(found, v)
 				}
 			}
 		}
 	}
+	// An alias is no user itself.
+	found = slices.DeleteFunc(found, func(v Vanished) bool {
+		return strings.HasPrefix(v.User, "<") && v.User != lang.LoadName && !strings.HasPrefix(v.User, lang.TitlePrefix)
+	})
 	slices.SortFunc(found, func(a, b Vanished) int {
 		return cmp.Or(strings.Compare(a.TestFile, b.TestFile), strings.Compare(a.User, b.User), strings.Compare(a.File, b.File), strings.Compare(a.Name, b.Name))
 	})
 	return slices.Compact(found)
+}
+
+// isPartOf reports whether a finding in the snapshot says the same, by the name or by its module.
+func (v Vanished) isPartOf(lost Vanished) bool {
+	return lost.TestFile == v.TestFile && lost.User == v.User && (lost.Name == v.Name || lost.Imported && v.hasModule(lost.File))
 }
 
 // undefined goes by the files on disk alone.
@@ -58,10 +70,19 @@ func (ix *Index) undefined(f *link.File, symbol *lang.Symbol) (found []Vanished)
 			if v.TestFile, v.User, v.Kind = f.Path, symbol.Name, lang.Function; f.Place.Space == "" && unicode.IsUpper([]rune(v.Name)[0]) {
 				v.Kind = lang.Type
 			}
+			v.Recent = slices.ContainsFunc(ix.Differing, func(file string) bool {
+				return file == f.Path || file == v.File || path.Dir(file) == v.File || !ix.Tree().IsFile(file) && v.hasModule(file)
+			})
 			found = append(found, v)
 		}
 	}
 	return found
+}
+
+// hasModule reports whether a file may be the module that was not found.
+func (v Vanished) hasModule(file string) bool {
+	stem := func(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
+	return stem(file) == v.Name || v.Imported && strings.Contains("/"+file, "/"+stem(v.File))
 }
 
 // unbound checks a name that a Python or JavaScript file takes from a module.
@@ -79,6 +100,11 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 		return v, false
 	}
 	imp, resolved := f.Imports[ref.Index], f.Place.Imports[ref.Index]
+	if len(resolved.Targets) == 0 && resolved.Package == "" && !resolved.Standard && !resolved.Unknown {
+		v.Name, _, _ = strings.Cut(lang.Join(imp.Name, ref.Name), ".")
+		v.File, v.Imported = moduleFile(f, imp.Spec), true
+		return v, v.Name != ""
+	}
 	for _, target := range resolved.Targets {
 		id, known := ix.Find(link.Demand{File: target.File, Path: lang.Join(target.Path, ref.Name)}.Key())
 		// A module may make up its submodules, and then stands in for them.
@@ -91,6 +117,24 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 		}
 	}
 	return v, ok && resolved.Package == "" && !resolved.Unknown && !ix.sets(f, v.Name)
+}
+
+// moduleFile guesses the path of a module that is not there.
+func moduleFile(importer *link.File, spec string) string {
+	dir, ext := path.Dir(importer.Path), path.Ext(importer.Path)
+	if lang.IsRelative(spec) && ext != ".py" {
+		if path.Ext(spec) != "" {
+			ext = ""
+		}
+		return path.Join(dir, spec) + ext
+	}
+	rest := strings.TrimLeft(spec, ".")
+	if ups := len(spec) - len(rest); ups > 0 {
+		dir = path.Join(dir, strings.Repeat("../", ups-1))
+	} else {
+		dir = importer.Place.Project
+	}
+	return path.Join(dir, strings.ReplaceAll(rest, ".", "/")) + ext
 }
 
 // sets reports whether a file may itself give a module the name, by assigning it or through setattr.
@@ -187,7 +231,7 @@ func (ix *Index) lostSinceSnapshot(tests []*link.File) (found []Vanished) {
 			}
 			for _, user := range ix.strandedBy(lost) {
 				if test := ix.Path(ix.Owner(user)); isTest[test] && (symbol.Kind != lang.Method || ix.isNear(test, file)) {
-					found = append(found, Vanished{test, ix.Label(user), file, symbol.Name, symbol.Kind, !ix.Tree().IsFile(file)})
+					found = append(found, Vanished{test, ix.Label(user), file, symbol.Name, symbol.Kind, !ix.Tree().IsFile(file), true})
 				}
 			}
 		}

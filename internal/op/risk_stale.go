@@ -3,7 +3,6 @@ package op
 import (
 	"context"
 	"path"
-	"slices"
 	"strings"
 
 	"winnow/internal/index"
@@ -55,7 +54,7 @@ func (c *choice) staleTests(onDisk bool) (rows []StaleTest) {
 	}
 	left := 0
 	for _, v := range c.ix.Vanished(tests) {
-		if !onDisk && slices.ContainsFunc(c.ix.Differing, func(file string) bool { return file == v.TestFile || file == v.File || path.Dir(file) == v.File }) {
+		if v.Recent && !onDisk {
 			left++
 			continue
 		}
