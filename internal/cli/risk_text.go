@@ -2,6 +2,7 @@ package cli
 
 import (
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -74,7 +75,7 @@ func riskRemarks(f *op.RiskRow) (remarks cell) {
 	if f.DynamicEdgeCount > 0 {
 		remarks = append(remarks, faint.of("  (%s)", op.Plural(f.DynamicEdgeCount, "dynamic edge"))...)
 	}
-	if trend := f.FlakinessTrend; trend != nil && *trend != 0 {
+	if trend := f.FlakinessTrend; trend != nil && math.Abs(*trend) >= 0.01 {
 		remarks = append(remarks, yellow.of("  (failure rate %+.0f points)", 100**trend)...)
 	}
 	if f.LockedBy != "" {

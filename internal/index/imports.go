@@ -9,7 +9,7 @@ import (
 	"winnow/internal/lang"
 )
 
-// Imports returns the files of code that a file imports, sorted. A Go file imports
+// Imports returns the files that a file imports, sorted. A Go file imports
 // whole packages, and its own without a word, so it has those that declare a name it uses.
 func (ix *Index) Imports(f *link.File) (paths []string) {
 	if f.Place.Space != "" {
@@ -39,7 +39,7 @@ func (ix *Index) declarers(f *link.File) (paths []string) {
 	for _, node := range ix.Nodes(file) {
 		if kind := ix.Kind(node); kind == link.Symbol || kind == link.Load {
 			for _, to := range ix.Out(node) {
-				if ix.Kind(to) == link.Hub {
+				if ix.Kind(to) == link.Hub && !ix.IsTold(to) {
 					hubs = append(hubs, to)
 				}
 			}

@@ -110,9 +110,10 @@ type Usage struct {
 func (ix *Index) Usage(files []*link.File, isTestCode func(*link.File) bool) *Usage {
 	u := &Usage{Graph: ix.Graph, Tests: ix.Tests(), testCode: make([]bool, ix.Files()), at: make([]int32, ix.Len()), users: make([]Users, 1, ix.Len()/2+1)}
 	for _, f := range files {
-		u.mark(&u.toldModules, link.ToldModuleKey(f.Path))
 		id, _ := ix.FindFile(f.Path)
-		u.testCode[id] = isTestCode(f)
+		if u.testCode[id] = isTestCode(f); ix.answers != nil {
+			u.mark(&u.toldModules, link.ToldModuleKey(f.Path))
+		}
 		for at := range f.Symbols {
 			switch symbol := &f.Symbols[at]; {
 			case symbol.Flags&lang.Fixture != 0:
@@ -191,7 +192,7 @@ func (u *Usage) isModule(id ID) bool { return u.Kind(id) == link.Name && u.Label
 func (u *Usage) hasOneName(module ID) bool {
 	names := 0
 	for _, to := range u.Out(module) {
-		if kind := u.Kind(to); kind == link.Symbol || kind == link.Name {
+		if kind := u.Kind(to); kind == link.Symbol || kind == link.Name && to != module {
 			if names++; names > 1 {
 				return false
 			}

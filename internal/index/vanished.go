@@ -2,6 +2,7 @@ package index
 
 import (
 	"cmp"
+	"os"
 	"path"
 	"regexp"
 	"slices"
@@ -100,10 +101,10 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 		return v, false
 	}
 	imp, resolved := f.Imports[ref.Index], f.Place.Imports[ref.Index]
-	if len(resolved.Targets) == 0 && resolved.Package == "" && !resolved.Standard && !resolved.Unknown {
+	if len(resolved.Targets) == 0 && resolved.Package == "" && !resolved.Standard {
 		v.Name, _, _ = strings.Cut(lang.Join(imp.Name, ref.Name), ".")
 		v.File, v.Imported = moduleFile(f, imp.Spec), true
-		return v, v.Name != ""
+		return v, v.Name != "" && (!resolved.Unknown || lang.IsRelative(imp.Spec) && !ix.mayBeBuilt(v.File))
 	}
 	for _, target := range resolved.Targets {
 		id, known := ix.Find(link.Demand{File: target.File, Path: lang.Join(target.Path, ref.Name)}.Key())
@@ -135,6 +136,12 @@ func moduleFile(importer *link.File, spec string) string {
 		dir = importer.Place.Project
 	}
 	return path.Join(dir, strings.ReplaceAll(rest, ".", "/")) + ext
+}
+
+// mayBeBuilt reports whether a module that the index lacks is on disk, or lies in a folder that the index lacks too.
+func (ix *Index) mayBeBuilt(file string) bool {
+	entries, _ := os.ReadDir(ix.abs(path.Dir(file)))
+	return !ix.Tree().IsDir(path.Dir(file)) || slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return stemOf(entry.Name()) == stemOf(path.Base(file)) })
 }
 
 // sets reports whether a file may itself give a module the name, by assigning it or through setattr.
