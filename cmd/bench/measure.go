@@ -46,7 +46,7 @@ func (b *bench) measure(name, dir string) error {
 	if _, err := output(dir, "git", "status", "--short"); err != nil {
 		return err
 	}
-	return errors.Join(b.commits(dir), b.coldIndex(dir, sources), b.affected(dir, sources))
+	return errors.Join(b.commits(dir), b.coldIndex(dir, sources), b.affected(dir, sources), b.riskMap(dir))
 }
 
 // coldIndex compares analyze, from process start and with no index, to parsing

@@ -36,22 +36,16 @@ func (p page) result(result any) {
 	case *op.Import:
 		p.imported(r)
 	case *op.Analysis:
-		p.line("Indexed %s in %.2f s: %s, and %s in %s.", filesOf(r.CodeFilesScanned, r.Shard), r.Seconds,
+		p.line("Indexed %s%s in %.2f s: %s, and %s in %s.", filesOf(r.CodeFilesScanned, r.Shard), andCommits(r.CommitsParsed), r.Seconds,
 			op.Plural(r.CodeUnitsFound, "symbol"), op.Plural(r.TestUnitsFound, "test"), op.Plural(r.TestFilesFound, "file"))
-		if r.CommitsParsed > 0 {
-			p.line("Read %s.", op.Plural(r.CommitsParsed, "commit"))
-		}
 		p.unparsed(r.Unparsed)
 		p.warnings(r.ExtractorWarnings)
 		p.line("%s", r.Hint)
 	case *op.Update:
-		if r.EdgeRebuildSkipped {
+		if r.EdgeRebuildSkipped && r.NewCommits == 0 {
 			p.line("The index is up to date.")
 		} else {
-			p.line("Updated the index for %s in %.2f s.", filesOf(r.FilesUpdated, r.Shard), r.Seconds)
-		}
-		if r.NewCommits > 0 {
-			p.line("Read %s.", op.Plural(r.NewCommits, "new commit"))
+			p.line("Updated the index for %s%s in %.2f s.", filesOf(r.FilesUpdated, r.Shard), andCommits(r.NewCommits), r.Seconds)
 		}
 		p.warnings(r.ExtractorWarnings)
 	case *op.Execution:
@@ -80,6 +74,13 @@ func (p page) result(result any) {
 		p.gitResult(result)
 		p.migrateResult(result)
 	}
+}
+
+func andCommits(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return " and " + op.Plural(count, "commit")
 }
 
 func filesOf(count int, shard string) string {
