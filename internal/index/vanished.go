@@ -106,6 +106,10 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 		v.File, v.Imported = moduleFile(f, imp.Spec), true
 		return v, v.Name != "" && (!resolved.Unknown || lang.IsRelative(imp.Spec) && !ix.mayBeBuilt(v.File))
 	}
+	// The sources that stand for build output are a guess, and a build may add names.
+	if path.Ext(f.Path) != ".py" && lang.IsRelative(imp.Spec) && !ix.Tree().IsDir(path.Dir(moduleFile(f, imp.Spec))) {
+		return v, false
+	}
 	for _, target := range resolved.Targets {
 		id, known := ix.Find(link.Demand{File: target.File, Path: lang.Join(target.Path, ref.Name)}.Key())
 		// A module may make up its submodules, and then stands in for them.
