@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"winnow/internal/history"
@@ -100,7 +101,7 @@ func (a *assessment) pick(asked string, args CodeArgs) {
 	var unknown []string
 	for at := range a.Files {
 		f := &a.Files[at]
-		if !lang.Within(f.Path, asked) || f.Units.Total == 0 && !f.HasTests || f.IsTestCode && isOn(args.ExcludeTests) {
+		if !lang.Within(f.Path, asked) || f.Units.Total == 0 && !f.HasTests || f.IsTestCode && isOn(args.ExcludeTests) || isVendored(f.Path, asked) {
 			continue
 		}
 		if _, isNew := slices.BinarySearch(a.ix.Unknown, f.Path); isNew && !a.countsDisk(args.FreshnessArgs) {
@@ -112,6 +113,14 @@ func (a *assessment) pick(asked string, args CodeArgs) {
 	if len(unknown) > 0 {
 		a.warnings = append(a.warnings, "the stored index lacks "+someFiles(a.relative(unknown))+"; run `winnow update`, or add --working-tree")
 	}
+}
+
+// isVendored reports whether a file is a package manager's copy, and was not asked about as such.
+func isVendored(file, asked string) bool {
+	if asked != "." {
+		file = strings.TrimPrefix(file, asked)
+	}
+	return strings.Contains("/"+file, "/node_modules/") || strings.HasSuffix(file, ".go") && strings.Contains("/"+file, "/vendor/")
 }
 
 // countsDisk reports whether an answer is to have what the stored index lacks.
