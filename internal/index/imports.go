@@ -36,11 +36,13 @@ func (ix *Index) Imports(f *link.File) (paths []string) {
 func (ix *Index) declarers(f *link.File) (paths []string) {
 	file, _ := ix.FindFile(f.Path)
 	var hubs []ID
+	// A large file uses each name many times.
+	var latest [256]ID
 	for _, node := range ix.Nodes(file) {
 		if kind := ix.Kind(node); kind == link.Symbol || kind == link.Load {
 			for _, to := range ix.Out(node) {
-				if ix.Kind(to) == link.Hub && !ix.IsTold(to) {
-					hubs = append(hubs, to)
+				if seen := &latest[uint8(to)]; *seen != to+1 && ix.Kind(to) == link.Hub && !ix.IsTold(to) {
+					*seen, hubs = to+1, append(hubs, to)
 				}
 			}
 		}
@@ -50,8 +52,9 @@ func (ix *Index) declarers(f *link.File) (paths []string) {
 	for _, hub := range slices.Compact(hubs) {
 		for _, to := range ix.Out(hub) {
 			// A type's name leads to its methods too.
-			if ix.Kind(to) == link.Symbol && ix.Owner(to) != store.NoFile && !strings.Contains(ix.Label(to), ".") {
-				files = append(files, ix.Owner(to))
+			if owner := ix.Owner(to); owner != store.NoFile && (len(files) == 0 || files[len(files)-1] != owner) &&
+				ix.Kind(to) == link.Symbol && !strings.Contains(ix.Label(to), ".") {
+				files = append(files, owner)
 			}
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/filetree"
+	"winnow/internal/lang/languages"
 	"winnow/internal/storage"
 )
 
@@ -195,6 +196,17 @@ func (ix *Index) Resolver(language *lang.Language) lang.Resolver { return ix.wor
 // Facts returns the facts and placement of a file that is claimed, or in which an
 // extractor found units. For any other it returns nil.
 func (ix *Index) Facts(path string) *link.File { return ix.withUnits(path, ix.world.File(path)) }
+
+// CodeFiles returns the facts of the files of code under a folder, sorted.
+func (ix *Index) CodeFiles(dir string) []*link.File {
+	paths := slices.DeleteFunc(slices.Collect(ix.Tree().Under(dir)), func(path string) bool { return !languages.IsSource(path) })
+	ix.world.load(paths)
+	files := make([]*link.File, len(paths))
+	for at, path := range paths {
+		files[at] = ix.Facts(path)
+	}
+	return files
+}
 
 // Header returns what the header of one of a file's symbols depends on.
 func (ix *Index) Header(f *link.File, symbol *lang.Symbol) []link.Key {

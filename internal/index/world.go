@@ -1,11 +1,15 @@
 package index
 
 import (
+	"slices"
+	"sync"
+
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/filetree"
 	"winnow/internal/lang/languages"
+	"winnow/internal/parallel"
 )
 
 // A world is one state of the work tree, read on demand. It is for one goroutine.
@@ -48,6 +52,19 @@ func (w *world) File(path string) *link.File {
 	}
 	w.files[path] = f
 	return f
+}
+
+// load reads many files on every core, so that File has them at hand.
+func (w *world) load(paths []string) {
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return w.files[path] != nil || !w.IsCode(path) })
+	var placing sync.Mutex
+	parallel.For(len(paths), func(_, i int) {
+		language, _ := languages.For(paths[i])
+		facts := w.facts(paths[i])
+		placing.Lock()
+		defer placing.Unlock()
+		w.files[paths[i]] = &link.File{File: facts, Path: paths[i], Language: language, Place: w.place(paths[i], &facts.Head)}
+	})
 }
 
 // describe fills in the parts of a record that come from linking.

@@ -61,7 +61,7 @@ func coupling(ctx context.Context, env *Env, args CouplingArgs) (*Coupling, erro
 			c.CoChangePartners = append(c.CoChangePartners, CoChange{min(c.FilePath, other), max(c.FilePath, other), partner.Commits, isoDate(partner.Last)})
 		}
 	}
-	files := codeFiles(s.ix, ".")
+	files := s.ix.CodeFiles(".")
 	if at := slices.IndexFunc(files, func(f *link.File) bool { return f.Path == s.path }); at >= 0 {
 		neighbours, _ := importGraph(s.ix, files)
 		c.ImportPartners, c.ImportBreadth = s.neighbours(neighbours[at], func(other int32) string { return files[other].Path }), len(neighbours[at])

@@ -146,8 +146,8 @@ type ranking struct {
 }
 
 func (a *assessment) rank(how scoring) *ranking {
-	r := &ranking{assessment: a, scoring: how, weights: risk.Weights(), byTest: make([][]*risk.Record, len(a.survey.Tests))}
-	for at, test := range a.survey.Tests {
+	r := &ranking{assessment: a, scoring: how, weights: risk.Weights(), byTest: make([][]*risk.Record, len(a.Tests))}
+	for at, test := range a.Tests {
 		r.byTest[at] = a.track.records.of(test.File, test.Name)
 	}
 	hops := r.hops()

@@ -12,7 +12,7 @@ import (
 	"winnow/internal/index"
 	"winnow/internal/index/link"
 	"winnow/internal/lang"
-	"winnow/internal/lang/languages"
+	"winnow/internal/parallel"
 	"winnow/internal/risk"
 )
 
@@ -71,27 +71,19 @@ func (p *project) isTestCode(f *link.File) bool {
 	return index.IsTestFile(f) || slices.ContainsFunc(folders[:len(folders)-1], isChiselTestFolder)
 }
 
-// codeFiles returns the facts of the files of code under a folder, sorted.
-func codeFiles(ix *index.Index, dir string) (files []*link.File) {
-	for path := range ix.Tree().Under(dir) {
-		if languages.IsSource(path) {
-			files = append(files, ix.Facts(path))
-		}
-	}
-	return files
-}
-
 // importGraph returns the Neighbours and the Cycles of a survey.
 func importGraph(ix *index.Index, files []*link.File) (neighbours, cycles [][]int32) {
 	positions := make(map[string]int32, len(files))
 	for at, f := range files {
 		positions[f.Path] = int32(at)
 	}
+	imported := make([][]string, len(files))
+	parallel.For(len(files), func(_, at int) { imported[at] = ix.Imports(files[at]) })
 	neighbours, imports := make([][]int32, len(files)), make([][]int32, len(files))
 	for at, f := range files {
 		// If a test counted as an importer, writing one would raise a score.
 		isTest := index.IsTestFile(f)
-		for _, path := range ix.Imports(f) {
+		for _, path := range imported[at] {
 			other, ok := positions[path]
 			if !ok {
 				continue
@@ -115,19 +107,27 @@ func importGraph(ix *index.Index, files []*link.File) (neighbours, cycles [][]in
 // takeSurvey returns the stored one if that still holds.
 func (c *choice) takeSurvey(ctx context.Context, stored memo[*survey], prints history.Footprints) (*survey, error) {
 	return stored.get(func() (*survey, error) {
-		files, s := codeFiles(c.ix, "."), &survey{TestEdges: c.ix.Count(c.scope).TestEdges}
-		s.Neighbours, s.Cycles = importGraph(c.ix, files)
-		usage := c.ix.Usage(files, c.isTestCode)
+		files, s := c.ix.CodeFiles("."), new(survey)
+		var usage *index.Usage
+		var direct [][]int32
+		parallel.Do(func() {
+			usage = c.ix.Usage(files, c.isTestCode)
+			direct = usage.Direct()
+		}, func() {
+			s.TestEdges = c.ix.Count(c.scope).TestEdges
+			s.Neighbours, s.Cycles = importGraph(c.ix, files)
+		})
 		for _, test := range usage.Tests {
 			s.Tests = append(s.Tests, testName{c.ix.Path(c.ix.Owner(test)), c.ix.Label(test)})
 		}
-		direct, seen := usage.Direct(), c.observe(ctx, prints, s.Tests)
+		seen := c.observe(ctx, prints, s.Tests)
 		s.Files = make([]surveyedFile, len(files))
-		for at, f := range files {
+		parallel.For(len(files), func(_, at int) {
+			f := files[at]
 			id, _ := c.ix.FindFile(f.Path)
 			s.Files[at] = surveyedFile{Path: f.Path, IsTestCode: c.isTestCode(f), HasTests: f.Place.Suite != nil, Ties: c.ix.Ties(f)}
 			s.Files[at].cover(f, usage, direct[id], seen)
-		}
+		})
 		return s, ctx.Err()
 	}, c.ix.Fingerprint(), c.scope, xxh3.Hash(prints.Content))
 }

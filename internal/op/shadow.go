@@ -18,7 +18,7 @@ type ShadowGraph struct {
 // shadowGraph returns nil if the files under dir have no edge.
 func shadowGraph(ix *index.Index, dir string) *ShadowGraph {
 	g := new(ShadowGraph)
-	for _, f := range codeFiles(ix, dir) {
+	for _, f := range ix.CodeFiles(dir) {
 		ties := ix.Ties(f)
 		g.CallEdges += ties.Calls
 		g.ImportEdges += ties.Imports

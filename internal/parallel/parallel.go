@@ -34,6 +34,9 @@ func For(n int, work func(worker, i int)) {
 	}
 }
 
+// Do runs some tasks side by side, as For does.
+func Do(tasks ...func()) { For(len(tasks), func(_, i int) { tasks[i]() }) }
+
 // Until is For, but starts no more work once ctx has ended, and then returns its error.
 func Until(ctx context.Context, n int, work func(worker, i int)) error {
 	For(n, func(worker, i int) {
