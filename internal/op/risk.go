@@ -3,6 +3,8 @@ package op
 import (
 	"cmp"
 	"context"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +12,7 @@ import (
 	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/lang"
+	"winnow/internal/lang/languages"
 	"winnow/internal/report"
 )
 
@@ -79,6 +82,11 @@ func assess(ctx context.Context, env *Env, file, directory string, args CodeArgs
 
 // openIndex returns the work tree's name for what was asked about.
 func (a *assessment) openIndex(ctx context.Context, file, directory string, args FreshnessArgs) (asked string, err error) {
+	if path, err := a.inTree(directory); file == "" && err == nil && languages.IsSource(path) {
+		if info, err := os.Stat(filepath.Join(a.root, path)); err == nil && !info.IsDir() {
+			file = directory
+		}
+	}
 	if file != "" {
 		var paths []string
 		if paths, a.skipped, err = a.openFor(ctx, []string{file}, args); err != nil {

@@ -21,7 +21,7 @@ type ScoreArgs struct {
 type RiskMapArgs struct {
 	ScoreArgs
 	Proximity    *bool  `json:"proximity_adjustment" default:"true" flag:"proximity" opposite:"no-proximity" help:"lower the gap of files near tested code, as is the default"`
-	CoverageMode string `json:"coverage_mode" default:"line" enum:"line unit" help:"count coverage in this MODE"`
+	CoverageMode string `json:"coverage_mode" default:"line" enum:"line unit" help:"count what is tested by this MODE: line or unit"`
 	Limit        int    `json:"limit" default:"30" range:"1.." help:"list at most N files"`
 }
 
