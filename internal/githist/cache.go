@@ -18,7 +18,7 @@ const (
 	logSuffix     = ""
 	summarySuffix = ".summary"
 	// format seeds the checksum. It changes with what the files hold, or how that is worked out.
-	format = 2
+	format = 3
 )
 
 // IsStored reports whether a history was read into a storage folder, in whole or in part.

@@ -104,6 +104,38 @@ func TestSwitchingAndRebasing(t *testing.T) {
 	f.compare(h, new(tally), randomSpans(1, 2))
 }
 
+func TestACommitStaysWithItsFileWhenAnotherTakesTheName(t *testing.T) {
+	f := newFixture(t)
+	f.commit("first", "a.py", "twin.py")
+	f.git("rm", "-q", "twin.py")
+	f.commit("remover")
+	f.git("branch", "side")
+	f.git("mv", "a.py", "b.py")
+	f.commit("mover")
+	f.commit("newcomer", "a.py", "twin.py")
+	// The side branch is read after the name was taken.
+	f.open()
+	f.git("switch", "-q", "side")
+	f.commit("side", "a.py", "twin.py")
+	f.git("switch", "-q", "main")
+	f.git("merge", "-q", "--strategy=ours", "--no-edit", "side")
+	h := f.open()
+	testtools.Equal(t, "the renamed file", f.authors(h, "b.py"), "side+1-0 mover+0-0 first+1-0")
+	testtools.Equal(t, "the new one", f.authors(h, "a.py"), "newcomer+1-0")
+	testtools.Equal(t, "one that both sides brought back", f.authors(h, "twin.py"), "side+1-0 newcomer+1-0 remover+0-1 first+1-0")
+}
+
+func TestAMergeThatMovesAProjectIntoAFolder(t *testing.T) {
+	f := newFixture(t)
+	f.commit("library", "a.py")
+	f.git("switch", "-q", "--orphan", "host")
+	f.commit("host", "b.py")
+	f.git("merge", "-q", "--strategy=ours", "--no-commit", "--allow-unrelated-histories", "main")
+	f.git("read-tree", "--prefix=lib/", "-u", "main")
+	f.commit("merger")
+	testtools.Equal(t, "the log", f.authors(f.open(), "lib/a.py"), "library+1-0")
+}
+
 func TestAShallowCloneWarnsUntilItIsDeepened(t *testing.T) {
 	f := newFixture(t)
 	f.commit("one", "a.py")

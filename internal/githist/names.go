@@ -5,40 +5,80 @@ import (
 	"slices"
 )
 
-// A stint is the life of a file under one name. It ends when the file was renamed
-// and another takes the name, and not with the rename, since a branch that began
-// earlier may still change the file there.
+// A stint is the life of a file under one name, from the commit that gave it the
+// name. A version belongs to the stint of the one that it changes, so a branch that
+// began before a rename adds to the renamed file, even if another has taken the name.
 type stint struct {
+	// start is in Unix seconds.
+	start    int64
 	versions []version
-	// earlier has the stints that were renamed to this one.
+	// earlier has the stints that were renamed to this one, and those that it took in.
 	earlier []*stint
-	left    bool
+	renamed bool
 }
 
 // stints returns the latest one of each path.
 func (g *graph) stints() []*stint {
-	latest := make([]*stint, len(g.Paths))
+	of, byPath := map[*change]*stint{}, make([][]*stint, len(g.Paths))
 	for id, c := range g.commits {
 		for i := range c.Changes {
-			change := &c.Changes[i]
-			// A merge repeats what its other parents did, unless it differs from them all.
-			if change.Moved || c.isMerge() && (change.Gone || change.From[len(change.From)-1].Path == change.Path && !change.From[len(change.From)-1].is(absent)) {
-				continue
+			v := version{id, &c.Changes[i]}
+			s := of[g.continued(v).change]
+			if s == nil {
+				s = &stint{start: c.Time}
+				byPath[v.Path] = append(byPath[v.Path], s)
+				for parent := range v.From {
+					if older, ok := g.before(v, parent); ok {
+						s.earlier, of[older.change].renamed = append(s.earlier, of[older.change]), true
+					}
+				}
 			}
-			from, s := &change.From[0], latest[change.Path]
-			renamed := from.Path != change.Path
-			if s == nil || s.left && (renamed || from.is(absent)) {
-				s = new(stint)
-				latest[change.Path] = s
-			}
-			if earlier := latest[from.Path]; renamed && earlier != nil {
-				s.earlier, earlier.left = append(s.earlier, earlier), true
-			}
-			if !c.isMerge() {
-				s.versions = append(s.versions, version{id, change})
+			if of[v.change] = s; !v.Moved && !c.isMerge() {
+				s.versions = append(s.versions, v)
 			}
 		}
 	}
+	latest := make([]*stint, len(g.Paths))
+	for path, stints := range byPath {
+		if len(stints) > 0 {
+			last, _ := g.at(g.head, pathID(path))
+			latest[path] = gather(stints, of[last.change])
+		}
+	}
+	return latest
+}
+
+// continued returns the version at the same path that one changes or removes, if any.
+func (g *graph) continued(v version) (older version) {
+	if v.Moved {
+		older, _ = g.at(g.Commits[v.commit].Parents[0], v.Path)
+	}
+	for parent, from := range v.From {
+		if from.Path == v.Path && (older.change == nil || from.is(same)) {
+			if found, ok := g.before(v, parent); ok {
+				older = found
+			}
+		}
+	}
+	return older
+}
+
+// gather returns the latest of a path's stints, which is the head's unless that is nil.
+// One that leads to no file, since it was deleted or another branch added the file
+// too, is taken in by the next that does, or else by the last.
+func gather(stints []*stint, latest *stint) *stint {
+	slices.SortStableFunc(stints, func(a, b *stint) int { return cmp.Compare(a.start, b.start) })
+	latest = cmp.Or(latest, stints[len(stints)-1])
+	var heir *stint
+	var loose []*stint
+	for _, s := range stints {
+		if s == latest || s.renamed {
+			heir, s.earlier, loose = s, append(s.earlier, loose...), nil
+		} else {
+			loose = append(loose, s)
+		}
+	}
+	heir.earlier = append(heir.earlier, loose...)
 	return latest
 }
 
