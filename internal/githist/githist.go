@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"unicode/utf8"
 
@@ -28,6 +29,13 @@ type Options struct {
 	Fresh bool
 	// Note is told how far a long read has come, and Warn of trouble that does not stop it.
 	Note, Warn func(message string)
+}
+
+// ErrTreeless is the error for a partial clone that lacks the folders of old commits,
+// which git would fetch one commit at a time.
+var ErrTreeless error = &git.Error{
+	Code:    git.CommandFailed,
+	Message: "the clone is partial and lacks the file lists of old commits; `git fetch --refetch --filter=blob:none` brings them",
 }
 
 // A History is the commits that HEAD can reach. The zero value has none.
@@ -107,7 +115,9 @@ func (h *History) detail(ctx context.Context) (*view, error) {
 	}
 	head, ok := h.log.find(h.Head())
 	if !ok {
-		if err := h.read(ctx); err != nil {
+		if err := h.read(ctx); err != nil && h.lineage.Partial && strings.Contains(err.Error(), "promisor remote") {
+			return nil, ErrTreeless
+		} else if err != nil {
 			return nil, err
 		}
 		if head, ok = h.log.find(h.Head()); !ok {

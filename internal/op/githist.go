@@ -3,6 +3,7 @@ package op
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -21,24 +22,33 @@ type gitHistory struct {
 	// ctx is that of the call, and now the time from which it counts ages.
 	ctx context.Context
 	now time.Time
+	// missing says why there is no history to read, if so.
+	missing error
 }
 
 func (p *project) gitOptions() githist.Options {
 	return githist.Options{Repo: p.repo, Storage: p.storage, Note: p.Note, Warn: p.Warn}
 }
 
-// openGitHistory reads the commits that are not yet stored. Outside a repository the
-// history is empty, and its Warnings say why. It may run beside p.open.
+// openGitHistory reads the commits that are not yet stored. Outside a repository, or in
+// a treeless clone, the history is empty, and its Warnings say why. It may run beside p.open.
 func (p *project) openGitHistory(ctx context.Context, fresh bool) (h *gitHistory, err error) {
-	h = &gitHistory{History: new(githist.History), ctx: ctx, now: time.Now()}
+	h = &gitHistory{ctx: ctx, now: time.Now()}
 	if p.repo == nil {
-		h.Warnings = []string{"there is no git history: " + p.noRepo.Error()}
-		return h, nil
+		return h.without(p.noRepo), nil
 	}
 	options := p.gitOptions()
 	options.Fresh = fresh
-	h.History, err = githist.Open(ctx, options)
+	if h.History, err = githist.Open(ctx, options); errors.Is(err, githist.ErrTreeless) {
+		return h.without(err), nil
+	}
 	return h, err
+}
+
+func (h *gitHistory) without(cause error) *gitHistory {
+	h.History, h.missing = new(githist.History), cause
+	h.Warnings = []string{"there is no git history: " + cause.Error()}
+	return h
 }
 
 // refresh brings the index and git's history up to date. It does both at once, since
@@ -65,7 +75,7 @@ func (p *project) indexCommits(ctx context.Context, fresh bool) (commits, added 
 		}
 		return 0, 0
 	}
-	if h.NewCommits > 0 {
+	if h.NewCommits > 0 || p.repo != nil && h.missing != nil {
 		h.warn(p)
 	}
 	return h.Commits, h.NewCommits

@@ -61,6 +61,8 @@ func openStory(ctx context.Context, env *Env, args FileArgs) (s fileStory, err e
 	}
 	if s.gitHistory, err = s.openGitHistory(ctx, false); err != nil {
 		return s, err
+	} else if s.missing != nil {
+		return s, s.missing
 	}
 	if s.commits, err = s.Log(ctx, s.path); err != nil {
 		return s, err
