@@ -10,7 +10,7 @@ import (
 
 // Blame counts each author's lines in a file, as of a commit or, if that is "",
 // as it is on disk. The mailmap applies, and so do the revisions that the user
-// ignores, unless all is set.
+// ignores, unless all is set. A file that git does not track has no lines.
 func (r *Repo) Blame(ctx context.Context, commit, path string, all bool) (map[Person]int, error) {
 	args := []string{"-c", "diff.algorithm=myers", "-c", "diff.indentHeuristic=true", "blame", "--incremental", "--no-textconv", "--encoding=UTF-8"}
 	if all {
@@ -41,6 +41,9 @@ func (r *Repo) Blame(ctx context.Context, commit, path string, all bool) (map[Pe
 		}
 		return nil
 	})
+	if err != nil && strings.HasPrefix(err.Error(), "git blame: no such path") {
+		return nil, nil
+	}
 	return counts, err
 }
 

@@ -93,14 +93,14 @@ func (h *History) Estimate(ctx context.Context, path string, first, last int) (c
 }
 
 // Owners counts the lines that git blame gives each author of a file at HEAD or, if
-// edited is set, as it is on disk. A file that HEAD lacks has none.
+// edited is set, as it is on disk, which follows a staged rename. An untracked file has none.
 func (h *History) Owners(ctx context.Context, path string, edited bool) (map[git.Person]int, error) {
 	v, err := h.detail(ctx)
 	if err != nil {
 		return nil, err
 	}
 	current, ok := v.current(path)
-	if !ok {
+	if !ok && (!edited || h.Head() == "") {
 		return nil, nil
 	}
 	commit := ""
