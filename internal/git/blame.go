@@ -57,6 +57,8 @@ type Touch struct {
 func (r *Repo) LogLines(ctx context.Context, commit, path string, first, last int) (touches []Touch, err error) {
 	cmd := r.command(ctx, "-c", "log.showSignature=false", "-c", "log.follow=false", "log", "--format=commit %H", "--encoding=UTF-8", "--no-color", "--no-notes",
 		"--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "-l1000", "-O"+os.DevNull, fmt.Sprintf("-L%d,%d:%s", first, last, path), commit)
+	// Git reads the path as a pattern too, in which a leading colon is magic.
+	cmd.Env = append(cmd.Env, "GIT_LITERAL_PATHSPECS=1", "GIT_GLOB_PATHSPECS=0", "GIT_ICASE_PATHSPECS=0")
 	err = r.stream(ctx, "log", cmd, func(in *lines) error {
 		for inHunk := false; !in.ended; in.next() {
 			switch {

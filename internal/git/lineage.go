@@ -31,7 +31,7 @@ func (r *Repo) Lineage(ctx context.Context) (*Lineage, error) {
 	var asking sync.WaitGroup
 	asking.Go(func() {
 		settings, _ = r.run(ctx, "config", "-z", "--type=path", "--get-regexp",
-			`^(mailmap\.(file|blob)|blame\.ignorerevsfile|extensions\.partialclone|remote\..*\.partialclonefilter)$`)
+			`^(mailmap\.(file|blob)|core\.usereplacerefs|blame\.ignorerevsfile|extensions\.partialclone|remote\..*\.partialclonefilter)$`)
 	})
 	// The paths keep the lists of ids apart.
 	out, err := r.run(ctx, "rev-parse", "--glob=refs/replace/*", "--git-path", "shallow",
@@ -49,7 +49,7 @@ func (r *Repo) Lineage(ctx context.Context) (*Lineage, error) {
 			l.Grafts, l.Shallow = l.Grafts+grafts, l.Shallow || paths == 0 && grafts != ""
 			paths++
 		case paths == 0:
-			l.Grafts += line
+			l.Grafts += line + os.Getenv("GIT_NO_REPLACE_OBJECTS")
 		case paths == 1:
 			l.Trunks = append(l.Trunks, line)
 		default:
@@ -62,6 +62,8 @@ func (r *Repo) Lineage(ctx context.Context) (*Lineage, error) {
 			l.Mailmap += r.content(value)
 		case "mailmap.blob":
 			l.Mailmap += r.ask(ctx, "rev-parse", "--verify", "--quiet", "--end-of-options", value)
+		case "core.usereplacerefs":
+			l.Grafts += setting
 		case "blame.ignorerevsfile":
 			l.IgnoresRevs = true
 		default:

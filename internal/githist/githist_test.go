@@ -153,6 +153,28 @@ func TestAShallowCloneWarnsUntilItIsDeepened(t *testing.T) {
 	testtools.Equal(t, "the number of warnings", len(h.Warnings), 0)
 }
 
+func TestReplacementsCountWhileGitUsesThem(t *testing.T) {
+	f := newFixture(t)
+	f.commit("one", "a.py")
+	f.commit("two", "a.py")
+	f.git("replace", "--graft", "HEAD")
+	testtools.Equal(t, "with one", f.owners(f.open(), "a.py"), "two:2")
+	f.git("config", "core.useReplaceRefs", "false")
+	testtools.Equal(t, "with the setting off", f.owners(f.open(), "a.py"), "one:1 two:1")
+	f.git("config", "--unset", "core.useReplaceRefs")
+	f.open()
+	t.Setenv("GIT_NO_REPLACE_OBJECTS", "1")
+	testtools.Equal(t, "with the variable", f.owners(f.open(), "a.py"), "one:1 two:1")
+}
+
+func TestAPathIsNoPattern(t *testing.T) {
+	f := newFixture(t)
+	f.commit("one", ":a.txt")
+	f.commit("two", ":a.txt")
+	// Git is asked about the lines of what is not code.
+	testtools.Equal(t, "the commits", len(testtools.Must(f.open().Lines(f.Context(), ":a.txt", 1, 2))), 2)
+}
+
 func TestAPartialCloneFetchesNothing(t *testing.T) {
 	f := newFixture(t)
 	f.commit("one", "a.py")
