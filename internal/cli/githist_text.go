@@ -59,9 +59,9 @@ func gitTable[Row any](p page, list op.List[Row], header, empty string, cells fu
 }
 
 func (p page) churn(row op.Churn) {
-	what := row.FilePath
+	what := inOneLine(row.FilePath)
 	if row.UnitName != "" {
-		what = row.UnitName + " in " + what
+		what = inOneLine(row.UnitName) + " in " + what
 	}
 	if row.LastChanged == nil {
 		p.line("No commit has changed %s.", what)
@@ -73,7 +73,7 @@ func (p page) churn(row op.Churn) {
 
 func (p page) coupling(r *op.Coupling) {
 	p.line("%s changes together with %s, in %s or more, and shares imports with %s.",
-		r.FilePath, op.Plural(r.CoChangeBreadth, "file"), op.Plural(r.MinCount, "commit"), op.Plural(r.ImportBreadth, "file"))
+		inOneLine(r.FilePath), op.Plural(r.CoChangeBreadth, "file"), op.Plural(r.MinCount, "commit"), op.Plural(r.ImportBreadth, "file"))
 	var rows [][]cell
 	for _, pair := range r.CoChangePartners {
 		other := pair.FileA
@@ -94,5 +94,7 @@ func (p page) coupling(r *op.Coupling) {
 	}
 	if r.Truncated {
 		p.line("… and more, beyond --limit")
+	} else if outside := r.CoChangeBreadth + r.ImportBreadth - len(rows) - len(r.ImportPartners); outside > 0 {
+		p.line("\nNot listed: %s outside the project.", op.Plural(outside, "partner"))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -16,6 +17,7 @@ import (
 	"winnow/internal/githist"
 	"winnow/internal/index"
 	"winnow/internal/lang"
+	"winnow/internal/lang/languages"
 	"winnow/internal/text"
 )
 
@@ -67,16 +69,32 @@ func openStory(ctx context.Context, env *Env, args FileArgs) (s fileStory, err e
 	if s.commits, err = s.Log(ctx, s.path); err != nil {
 		return s, err
 	}
-	if len(s.commits) == 0 && s.File(s.path) == nil && !s.ix.Tree().IsFile(s.path) {
-		file := s.relative([]string{s.path})
-		return s, &Status{
-			Status: StatusStale, FilePath: file[0], ChangedFiles: file, MissingFromDB: file, noSuchFile: true,
-			Message: "Neither the index nor any commit has " + file[0] + ".", Hint: "Check the path, and that git does not ignore it.",
-		}
+	if len(s.commits) == 0 && s.isGone() {
+		return s, s.unknown()
 	}
 	s.warn(s.project)
 	return s, nil
 }
+
+// unknown is the answer for a path that this repository never had.
+func (s fileStory) unknown() error {
+	file := s.relative([]string{s.path})
+	status := &Status{
+		Status: StatusStale, FilePath: file[0], ChangedFiles: file, MissingFromDB: file, noSuchFile: true,
+		Message: "Neither the index nor any commit has " + file[0] + ".", Hint: "Check the path, and that git does not ignore it.",
+	}
+	for dir := s.path; dir != "."; dir = path.Dir(dir) {
+		if exists(filepath.Join(s.root, dir, ".git")) {
+			status.Message = s.relative([]string{dir})[0] + " is a submodule or a nested repository, and has a history of its own."
+			status.Hint = "Run winnow in that folder, or name it with --project-dir."
+			break
+		}
+	}
+	return status
+}
+
+// isGone reports whether neither HEAD nor the work tree has the file.
+func (s fileStory) isGone() bool { return s.File(s.path) == nil && !s.ix.Tree().IsFile(s.path) }
 
 // firstRows cuts a list to its limit.
 func firstRows[Row any](rows []Row, limit int) List[Row] {
@@ -137,10 +155,16 @@ func churn(ctx context.Context, env *Env, args ChurnArgs) (list List[Churn], err
 			rows = append(rows, s.churn(lang.Symbol{Name: uncommitted.Name}, nil))
 		}
 	}
-	if len(rows) == 0 {
-		return list, wrong("unit_name", "%s defines no %.200s; check the name, or leave it out to ask about the whole file", args.FilePath, args.UnitName)
+	const whole = "leave the name out to ask about the whole file"
+	switch {
+	case len(rows) > 0:
+		return firstRows(rows, args.Limit), nil
+	case s.isGone():
+		return list, wrong("unit_name", "%s was deleted or renamed, so it has no functions to follow; %s", args.FilePath, whole)
+	case !languages.IsSource(s.path) && s.ix.Facts(s.path) == nil:
+		return list, wrong("unit_name", "no parser or extractor finds functions in %s; %s", args.FilePath, whole)
 	}
-	return firstRows(rows, args.Limit), nil
+	return list, wrong("unit_name", "%s defines no %.200s; check the name, or leave it out to ask about the whole file", args.FilePath, args.UnitName)
 }
 
 // symbolsCalled returns the symbol with a name or, if there is none, the members with it.
@@ -199,7 +223,9 @@ func ownership(ctx context.Context, env *Env, args PeopleArgs) (list List[Owner]
 	if err != nil {
 		return list, err
 	}
-	if s.isBinary() {
+	if s.isGone() {
+		s.Warn(args.FilePath + " was deleted or renamed, so it has no lines; `winnow who-reviews` goes by its commits")
+	} else if s.isBinary() {
 		s.Warn(args.FilePath + " is a binary file, so its lines mean little; `winnow who-reviews` goes by its commits")
 	}
 	total := 0
@@ -215,11 +241,11 @@ func ownership(ctx context.Context, env *Env, args PeopleArgs) (list List[Owner]
 
 // isBinary looks at as much of the file as git does.
 func (s fileStory) isBinary() bool {
-	path := filepath.Join(s.root, s.path)
-	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+	abs := filepath.Join(s.root, s.path)
+	if info, err := os.Lstat(abs); err != nil || !info.Mode().IsRegular() {
 		return false
 	}
-	file, err := os.Open(path)
+	file, err := os.Open(abs)
 	if err != nil {
 		return false
 	}
