@@ -3,6 +3,8 @@ package githist
 import (
 	"cmp"
 	"slices"
+
+	"winnow/internal/git"
 )
 
 // A span is the lines from start up to end, which count from 0.
@@ -91,6 +93,15 @@ func united(spans []span) []span {
 		}
 	}
 	return out
+}
+
+// Before returns where some lines of an edited text stood before the edit, as
+// git log -L would have it. The first is 0 if they are all new. Lines count from 1.
+func Before(edit []git.Hunk, first, last int) (oldFirst, oldLast int) {
+	if spans := stepBack([]span{{first - 1, last}}, &source{Hunks: pack(edit)}).spans; len(spans) > 0 {
+		return spans[0].start + 1, spans[0].end
+	}
+	return 0, 0
 }
 
 // A step is some lines as a parent has them.

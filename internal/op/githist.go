@@ -1,9 +1,12 @@
 package op
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -14,6 +17,7 @@ import (
 	"winnow/internal/index"
 	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
+	"winnow/internal/text"
 )
 
 // A gitHistory is the project's git history, as of HEAD.
@@ -22,6 +26,8 @@ type gitHistory struct {
 	// ctx is that of the call, and now the time from which it counts ages.
 	ctx context.Context
 	now time.Time
+	// workTree is the folder from which paths count.
+	workTree string
 	// missing says why there is no history to read, if so.
 	missing error
 }
@@ -33,7 +39,7 @@ func (p *project) gitOptions() githist.Options {
 // openGitHistory reads the commits that are not yet stored. Outside a repository, or in
 // a treeless clone, the history is empty, and its Warnings say why. It may run beside p.open.
 func (p *project) openGitHistory(ctx context.Context, fresh bool) (h *gitHistory, err error) {
-	h = &gitHistory{ctx: ctx, now: time.Now()}
+	h = &gitHistory{ctx: ctx, now: time.Now(), workTree: p.root}
 	if p.repo == nil {
 		return h.without(p.noRepo), nil
 	}
@@ -120,19 +126,59 @@ func edited(ix *index.Index, file string) (git.Entry, bool) {
 }
 
 // committedSymbols returns a file's symbols with the lines that they have at HEAD.
-func committedSymbols(ix *index.Index, file string) []lang.Symbol {
+func (h *gitHistory) committedSymbols(ix *index.Index, file string) (symbols []lang.Symbol) {
 	entry, differs := edited(ix, file)
-	if facts := ix.Facts(file); !differs && facts != nil {
+	facts := ix.Facts(file)
+	if !differs && facts != nil {
 		return facts.Symbols
 	}
-	if !languages.IsSource(file) || entry.ID == "" {
+	if entry.ID == "" || facts == nil && !languages.IsSource(file) {
 		return nil
 	}
-	data, err := ix.Objects().Read(entry.ID)
+	before, err := ix.Objects().Read(entry.ID)
 	if err != nil {
 		return nil
 	}
-	return languages.Extract(file, data, false).Symbols
+	if languages.IsSource(file) {
+		symbols = languages.Extract(file, before, false).Symbols
+	}
+	if facts != nil {
+		symbols = append(symbols, h.movedBack(file, before, facts.Symbols)...)
+	}
+	return symbols
+}
+
+// movedBack returns those of an edited file's symbols that only an extractor knows,
+// with the lines that they had before. An extractor reads nothing but the file on disk.
+func (h *gitHistory) movedBack(file string, before []byte, symbols []lang.Symbol) (moved []lang.Symbol) {
+	after, err := os.ReadFile(filepath.Join(h.workTree, file))
+	if err != nil {
+		return nil
+	}
+	parsed := map[string]bool{}
+	if languages.IsSource(file) {
+		for _, symbol := range languages.Extract(file, after, false).Symbols {
+			parsed[symbol.Name] = true
+		}
+	}
+	told := slices.DeleteFunc(slices.Clone(symbols), func(symbol lang.Symbol) bool { return parsed[symbol.Name] || symbol.Line == 0 })
+	if len(told) == 0 {
+		return nil
+	}
+	before, after = text.Decode(before), text.Decode(after)
+	if bytes.Equal(before, after) {
+		return told
+	}
+	edit, err := git.RangeHunks(h.ctx, [][2][]byte{{before, after}})
+	if err != nil {
+		return nil
+	}
+	for _, symbol := range told {
+		if symbol.Line, symbol.EndLine = githist.Before(edit[0], symbol.Line, symbol.EndLine); symbol.Line > 0 {
+			moved = append(moved, symbol)
+		}
+	}
+	return moved
 }
 
 // A unitChurn is how often the lines of one symbol have changed.
@@ -151,7 +197,7 @@ func (h *gitHistory) unitChurns(ix *index.Index, file string, names []string) ma
 	for _, name := range names {
 		churns[name] = unitChurn{}
 	}
-	for _, symbol := range committedSymbols(ix, file) {
+	for _, symbol := range h.committedSymbols(ix, file) {
 		if _, asked := churns[symbol.Name]; !asked {
 			continue
 		}

@@ -141,7 +141,7 @@ func churn(ctx context.Context, env *Env, args ChurnArgs) (list List[Churn], err
 	} else if args.UnitName == "" {
 		return firstRows([]Churn{s.churn(lang.Symbol{}, s.commits)}, args.Limit), nil
 	}
-	symbols := symbolsCalled(committedSymbols(s.ix, s.path), args.UnitName)
+	symbols := symbolsCalled(s.committedSymbols(s.ix, s.path), args.UnitName)
 	var rows []Churn
 	for _, symbol := range symbols {
 		commits, err := s.Lines(ctx, s.path, symbol.Line, symbol.EndLine)
