@@ -52,6 +52,9 @@ func (ix *Index) In(id ID) []ID {
 // IsTold reports whether a node is one through which an extractor's dependencies go.
 func (ix *Index) IsTold(id ID) bool { return ix.told.hubs.Has(id) }
 
+// Told returns all such nodes. The caller must not change the set.
+func (ix *Index) Told() Set { return ix.told.hubs }
+
 // withUnits returns a file's facts, which may be nil, with the units that only an extractor knows.
 func (ix *Index) withUnits(path string, f *link.File) *link.File {
 	if ix.told.units[path] == nil {

@@ -205,12 +205,8 @@ func (c *choice) testRef(test *selection.Test) TestRef {
 }
 
 // ranked returns the selected tests within depth, closest first.
-func (c *choice) ranked(depth int) (tests []*selection.Test) {
-	for i := range c.Tests {
-		if test := &c.Tests[i]; test.Selected && test.Hops <= depth {
-			tests = append(tests, test)
-		}
-	}
+func (c *choice) ranked(depth int) []*selection.Test {
+	tests := c.Within(depth)
 	slices.SortStableFunc(tests, func(a, b *selection.Test) int { return cmp.Compare(score(b), score(a)) })
 	return tests
 }

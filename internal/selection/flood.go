@@ -158,6 +158,8 @@ func (f *flood[L]) admit(id index.ID) {
 	var none L
 	state := uint32(len(f.sets)) << roleBits
 	switch kind := f.Kind(id); {
+	case f.barred.Has(id):
+		state = deadEnd
 	case kind.IsGate():
 		enabled := none
 		if f.isOpen(id) {

@@ -140,6 +140,8 @@ type Selection struct {
 	ix   *index.Index
 	opts Options
 	diff *index.Diff
+	// given holds the changed files, also those that a rule ignores.
+	given []index.Changed
 	// named holds the seeds that the change can be followed from, and guessed
 	// those of code that may run anything.
 	named, guessed *walk
@@ -196,11 +198,17 @@ func Everything(ix *index.Index, opts Options, reason string) *Selection {
 
 // Select returns the tests that a change can make fail.
 func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
-	s := newSelection(ix, opts)
 	diff := ix.Compare(slices.DeleteFunc(slices.Clone(changes), func(change index.Changed) bool { return opts.ignores(change.Path) }))
-	s.diff, s.Changes = diff, diff.Files
+	return selectAround(nil, ix, changes, diff, opts)
+}
+
+// selectAround selects by the paths that avoid some nodes.
+func selectAround(barred index.Set, ix *index.Index, changes []index.Changed, diff *index.Diff, opts Options) *Selection {
+	s := newSelection(ix, opts)
+	s.given, s.diff, s.Changes = changes, diff, diff.Files
 	s.siblings, s.hasCode = map[string][]sibling{}, map[string]bool{}
 	s.named, s.guessed = newWalk(ix.Graph, diff.NewUses), newWalk(ix.Graph, diff.NewUses)
+	s.named.barred, s.guessed.barred = barred, barred
 	s.evaluators, s.seenRead, s.symbols = map[index.ID]*origin{}, map[*origin]bool{}, map[index.FileID]map[string]*lang.Symbol{}
 	s.named.loose, s.depths = s.seenRead, map[index.ID]index.Depth{}
 	s.seedChanges()
@@ -236,6 +244,23 @@ func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
 	s.checkCompilation()
 	s.includeCovered()
 	return s
+}
+
+// Within returns the selected tests that are at most some hops from the change. An
+// extractor's dependency may explain a test by a longer way than the parsers would, so
+// those count too that are as near without the extractors.
+func (s *Selection) Within(hops int) (tests []*Test) {
+	untold := s
+	if s.named != nil && slices.ContainsFunc(s.Tests, func(test Test) bool { return test.Hops > hops }) &&
+		(slices.ContainsFunc(s.named.order, s.ix.IsTold) || slices.ContainsFunc(s.guessed.order, s.ix.IsTold)) {
+		untold = selectAround(s.ix.Told(), s.ix, s.given, s.diff, s.opts)
+	}
+	for i := range s.Tests {
+		if test, other := &s.Tests[i], &untold.Tests[i]; test.Selected && (test.Hops <= hops || other.Selected && other.Hops <= hops) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
 }
 
 func (s *Selection) widen(file, scope, reason string) {
@@ -286,6 +311,10 @@ func (s *Selection) follow(w *walk, eligible func(*Test) bool) []*Test {
 // rate selects a test, and ranks it by how directly it reaches the change.
 func (s *Selection) rate(test *Test, w *walk) {
 	id, hops, viaLoad := test.ID, 0, false
+	// An extractor's dependency starts at the test, and passes its function by.
+	if w.seeds[id] == nil && s.ix.IsTold(w.next[id]) {
+		hops++
+	}
 	for {
 		kind := w.Kind(id)
 		viaLoad = viaLoad || kind == link.Load || kind == link.Setup

@@ -29,6 +29,8 @@ type walk struct {
 	loose map[*origin]bool
 	// twice holds the changed code that is a seed for something else too.
 	twice index.Set
+	// barred holds the nodes that no path goes through.
+	barred index.Set
 
 	// next leads towards a seed, for the nodes in seen. Looking at the small
 	// set first spares most pages of the large array.
@@ -98,6 +100,9 @@ func (w *walk) spread(frontier []index.ID, gates, setups *[]index.ID) {
 	for len(frontier) > 0 {
 		start := len(w.order)
 		for _, id := range frontier {
+			if w.barred.Has(id) {
+				continue
+			}
 			key := w.Key(id)
 			isGate, byName := key.Kind().IsGate(), false
 			if isGate && !w.isOpen(id) {
