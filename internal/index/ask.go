@@ -136,6 +136,10 @@ func renew[Row any](
 	return now, err
 }
 
+// ErrInterrupted reports a signal that would have ended the process, had no
+// extractor been running. The command must end too, and try no other way.
+var ErrInterrupted = errors.New("interrupted while an extractor ran; nothing was stored")
+
 // each does work that starts programs. They have process groups of their own, which
 // Ctrl-C does not reach, so it ends their context in place of this process.
 func (q *inquiry) each(ctx context.Context, n int, work func(ctx context.Context, i int)) error {
@@ -155,7 +159,7 @@ func (q *inquiry) each(ctx context.Context, n int, work func(ctx context.Context
 		}
 	})
 	if err != nil && ctx.Err() == nil {
-		return errors.New("interrupted while an extractor ran; nothing was stored")
+		return ErrInterrupted
 	}
 	return err
 }

@@ -69,7 +69,7 @@ func learnTests(ctx context.Context, env *Env, args LearnArgs) (*TestRun, error)
 	case len(args.Import) > 0:
 		run.Learned, err = p.importFootprints(ctx, args.Import)
 	case args.Export != "" && len(args.Command) == 0:
-		if run.Learned = p.currentFootprints(ctx); run.Learned != nil {
+		if run.Learned, err = p.currentFootprints(ctx); run.Learned != nil || err != nil {
 			break
 		}
 		fallthrough
@@ -114,19 +114,19 @@ func (p *project) recordFootprints(ctx context.Context, command []string) (run *
 }
 
 // currentFootprints describes the stored footprints if they are of the files on disk, and else returns nil.
-func (p *project) currentFootprints(ctx context.Context) *Learning {
+func (p *project) currentFootprints(ctx context.Context) (*Learning, error) {
 	f := p.remember(ctx, p.settingsOrNone())().prints
 	if f == nil || len(f.invalid) > 0 {
-		return nil
+		return nil, nil
 	}
 	ix, err := p.open(ctx, index.Auto, false)
 	if err != nil {
-		return nil
+		return nil, err
 	}
-	if deltas, err := p.repo.Between(ctx, f.set.Tree, p.present(ix)().State); err != nil || len(deltas) > 0 {
-		return nil
+	if deltas, err := p.repo.Between(ctx, f.set.Tree, p.present(ix)().State); err == nil && len(deltas) == 0 {
+		return p.describeFootprints(f.set, ix), nil
 	}
-	return p.describeFootprints(f.set, ix)
+	return nil, nil
 }
 
 func (p *project) describeFootprints(set *footprint.Set, ix *index.Index) *Learning {

@@ -64,7 +64,7 @@ func test(ctx context.Context, env *Env, args TestArgs) (*TestRun, error) {
 		commands = c.plan(c.Rows(), args.Command)
 		return c, nil
 	})
-	if status, ok := errors.AsType[*Status](err); ok && status.Usage || ctx.Err() != nil {
+	if status, ok := errors.AsType[*Status](err); ok && status.Usage || ctx.Err() != nil || errors.Is(err, index.ErrInterrupted) {
 		return nil, cmp.Or(err, ctx.Err())
 	}
 	if err != nil {
