@@ -255,9 +255,11 @@ var (
 		.golangci.yml .goreleaser.yaml .goreleaser.yml .mailmap .markdownlint.json .npmignore .pre-commit-config.yaml
 		.prettierignore .prettierrc .prettierrc.json .pylintrc .readthedocs.yaml .readthedocs.yml .ruff.toml .travis.yml
 		biome.json codecov.yml mkdocs.yml mypy.ini renovate.json ruff.toml`)
-	isToolFolder = lang.Words(`.changeset .circleci .claude .cursor .devcontainer .github .gitlab .husky .idea .vscode .winnow doc docs`)
+	isToolFolder = lang.Words(`.changeset .circleci .claude .cursor .devcontainer .github .gitlab .husky .idea .vscode doc docs`)
 	// winnow init writes these, in a project that may lie below the root.
-	isSetupFile = lang.Words(`.cursor/mcp.json .vscode/mcp.json .winnow/config.toml`)
+	isSetupFile = lang.Words(`.cursor/mcp.json .vscode/mcp.json`)
+	// These hold the settings and the state of winnow and of the tools that it replaces.
+	isOwnFolder = lang.Words(`.chisel .gaffer .winnow`)
 )
 
 // isInert reports whether a file is for people, or for tools that take no part
@@ -270,9 +272,9 @@ func isInert(file string) bool {
 	switch {
 	case lang.InFixtureFolder(file):
 		return false
-	case nested && isToolFolder(top), isToolFile(name), isNotice(stem) && (ext == "" || ext == "txt" && name[0] < 'a' || isDocument("."+ext)):
+	case nested && (isToolFolder(top) || isOwnFolder(top)), isToolFile(name), isNotice(stem) && (ext == "" || ext == "txt" && name[0] < 'a' || isDocument("."+ext)):
 		return true
 	}
-	isSetup := name == ".mcp.json" || isSetupFile(path.Base(path.Dir(file))+"/"+name)
+	isSetup := name == ".mcp.json" || isSetupFile(path.Base(path.Dir(file))+"/"+name) || slices.ContainsFunc(strings.Split(path.Dir(file), "/"), isOwnFolder)
 	return (isSetup || isDocument(path.Ext(name))) && !lang.InTestFolder(file)
 }

@@ -57,6 +57,8 @@ func TestWhichFilesAreOnlyForPeople(t *testing.T) {
 	for file, want := range map[string]bool{
 		"README.md": true, "pkg/NOTES.md": true, "LICENSE": true, "LICENSE-MIT.txt": true, "docs/logo.png": true,
 		".github/workflows/ci.yml": true, ".gitignore": true,
+		".chisel/chisel.db-wal": true, ".gaffer/data.db": true, "api/.chisel/shards/web/store": true, "api/.winnow/config.toml": true,
+		"api/.winnow/shards.toml": true, "tests/project/.winnow/config.toml": false,
 		"tests/expected.md": false, "pkg/testdata/README.md": false, "history.txt": false, "Makefile": false, "pkg/rates.csv": false,
 	} {
 		if got := isInert(file); got != want {
