@@ -123,7 +123,7 @@ func (p *project) upkeep(ctx context.Context, ix *index.Index, v view, counts in
 	upkeep := Upkeep{
 		ActiveFileLocks: p.countLocks(ctx), Shard: v.shard, ExtractorWarnings: ix.ExtractorWarnings,
 		Hint: "Edit some code, then run `winnow affected`.", Unparsed: p.relative(counts.Broken),
-		Seconds: time.Since(start).Round(time.Millisecond).Seconds(),
+		Seconds: float64(time.Since(start).Milliseconds()) / 1e3,
 	}
 	if counts.Tests == 0 && v.shard == "" {
 		upkeep.Hint = "Found no Go, Python or JavaScript tests. Check that git does not ignore them."
