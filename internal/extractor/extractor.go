@@ -129,7 +129,7 @@ func Language(file string) string {
 		return "csharp"
 	case "h":
 		return "c"
-	case "cc", "cxx", "hpp", "hxx":
+	case "cc", "cxx", "hh", "hpp", "hxx":
 		return "cpp"
 	case "rb":
 		return "ruby"

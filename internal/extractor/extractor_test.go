@@ -13,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"winnow/internal/lang/languages"
 )
 
 // The tests are not parallel: a script cannot start while a fork holds it open for writing.
@@ -181,5 +183,18 @@ func TestABareNameIsLookedForInPathAlone(t *testing.T) {
 	t.Setenv("PATH", p.dir)
 	if found, err := Find("x", p.dir); err != nil || found.ID != p.ID {
 		t.Errorf("got %v, %v", found, err)
+	}
+}
+
+func TestEachOfChiselsExtensionsIsAskedAbout(t *testing.T) {
+	for language, extensions := range map[string]string{
+		"python": "py pyw", "javascript": "js jsx mjs cjs", "typescript": "ts tsx", "go": "go", "rust": "rs", "java": "java", "kotlin": "kt kts",
+		"csharp": "cs", "swift": "swift", "c": "c h", "cpp": "cc cpp cxx hpp hxx", "php": "php", "ruby": "rb", "dart": "dart",
+	} {
+		for extension := range strings.FieldsSeq(extensions) {
+			if file := "a." + extension; !languages.IsAnyCode(file) || Language(file) != language {
+				t.Errorf("%s is code: %v, in %s; want code in %s", file, languages.IsAnyCode(file), Language(file), language)
+			}
+		}
 	}
 }

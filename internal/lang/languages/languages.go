@@ -30,7 +30,7 @@ func IsSource(path string) bool {
 	return claim == lang.Source
 }
 
-var isOtherCode = lang.Words(`.c .cc .clj .cpp .cs .cxx .dart .erl .ex .exs .fs .groovy .h .hpp .hs .java .kt .kts .lua
+var isOtherCode = lang.Words(`.c .cc .clj .cpp .cs .cxx .dart .erl .ex .exs .fs .groovy .h .hh .hpp .hs .hxx .java .kt .kts .lua
 	.m .ml .php .pl .r .rb .rs .scala .swift .zig`)
 
 // LacksParser reports whether path is code in a language that is not parsed.
