@@ -269,14 +269,26 @@ func (t *teller) moduleHub(file FileID) link.Key {
 		t.lead(hub, link.ContentKey(path))
 	} else if t.File(file).Unit == "" {
 		// This has what the module passes on from others.
-		whole := link.Demand{File: path}
-		t.linker.Demands = append(t.linker.Demands, whole)
-		t.lead(hub, whole.Key())
+		t.demand(hub, link.Demand{File: path})
+		for _, binding := range t.world.File(path).Bindings {
+			if binding.Ref.Kind == lang.Imported {
+				t.demand(hub, link.Demand{File: path, Path: binding.Name, Exposed: true})
+			}
+		}
 	}
 	return key
 }
 
+func (t *teller) demand(hub ID, demand link.Demand) {
+	t.linker.Demands = append(t.linker.Demands, demand)
+	t.lead(hub, demand.Key())
+}
+
+// leadToSymbol takes a symbol to be held by outside code, since no parser sees which methods its user calls.
 func (t *teller) leadToSymbol(hub, symbol ID) {
+	if f := t.world.File(t.Path(t.Owner(symbol))); f != nil {
+		t.lead(hub, f.ExposureKey(t.Label(symbol)))
+	}
 	t.lead(hub, t.Key(symbol), t.wholeKey(t.Owner(symbol)))
 	t.lead(hub, t.bodies[symbol]...)
 	if unit := t.File(t.Owner(symbol)).Unit; unit != "" {

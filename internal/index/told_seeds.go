@@ -7,6 +7,7 @@ import (
 
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
+	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
 	"winnow/internal/text"
 )
@@ -32,7 +33,7 @@ func (c *comparison) seedTold() {
 func (c *comparison) seedGoneNames(change *FileDiff) {
 	seed := func(key link.Key, label string) { change.Seeds = append(change.Seeds, Seed{Key: key, Label: label}) }
 	for _, symbol := range change.Symbols {
-		if id, ok := c.Find(link.SymbolKey(change.Path, symbol)); !ok || c.Owner(id) == store.NoFile {
+		if id, ok := c.Find(link.SymbolKey(change.Path, symbol)); symbol != lang.LoadName && (!ok || c.Owner(id) == store.NoFile) {
 			for _, name := range namesOf(symbol) {
 				seed(link.ToldNameKey(name), symbol)
 			}
@@ -60,9 +61,9 @@ func (c *comparison) seedGoneModules() {
 	for _, user := range slices.Sorted(maps.Keys(dependencies)) {
 		for _, dependency := range dependencies[user].Rows {
 			module := modules.find(user, dependency)
-			for _, path := range slices.Concat(module.files, module.loads) {
-				if change := gone[path]; change != nil {
-					change.Seeds = append(change.Seeds, Seed{Key: link.ToldFileKey(user), Label: Describe(path, link.Load, "")})
+			for _, file := range slices.Concat(module.files, module.loads) {
+				if change := gone[file]; change != nil {
+					change.Seeds = append(change.Seeds, Seed{Key: link.ToldFileKey(user), Label: Describe(file, link.Hub, "")})
 				}
 			}
 		}

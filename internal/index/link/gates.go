@@ -60,6 +60,15 @@ func FixtureKey(name string) Key {
 // openedKey enables the methods of a class, and of those derived from it.
 func openedKey(f *File, class string) Key { return f.scope.key(Exposure, class+" methods") }
 
+// ExposureKey is reached when outside code holds one of the file's symbols, and so may
+// call any method of it, or of what it extends or returns.
+func (f *File) ExposureKey(symbol string) Key {
+	if f.Place.Space != "" {
+		return spaceScope(f.Place.Space).key(Exposure, symbol)
+	}
+	return fileScope(f.Path).key(Exposure, symbol)
+}
+
 // exposure adds the node that is reached when outside code holds the symbol.
 func (l *Linker) exposure(symbol *lang.Symbol) {
 	f := l.file
