@@ -75,7 +75,7 @@ func assess(ctx context.Context, env *Env, file, directory string, args CodeArgs
 	if a.survey, err = a.takeSurvey(ctx, stored, a.track.prints); err != nil {
 		return nil, err
 	}
-	a.coverage = a.measured(ctx, &a.track)
+	a.coverage = a.measured(ctx)
 	a.pick(asked, args)
 	return a, nil
 }

@@ -159,16 +159,21 @@ func (p *project) readTrackRecord(ctx context.Context, past *history.Reader, t *
 }
 
 // measured returns the coverage of the files that have not changed since it was
-// measured, or of all if that cannot be told.
-func (c *choice) measured(ctx context.Context, t *trackRecord) map[string]report.Metrics {
+// measured, or of all if its tree was never known.
+func (a *assessment) measured(ctx context.Context) map[string]report.Metrics {
+	t := &a.track
 	files := make(map[string]report.Metrics, len(t.coverage))
 	for _, file := range t.coverage {
 		if file.Lines.Total > 0 {
-			files[path.Join(c.scope, file.Path)] = file.Metrics
+			files[path.Join(a.scope, file.Path)] = file.Metrics
 		}
 	}
-	if t.coverageTree != nil && c.repo != nil {
-		deltas, _ := c.repo.Between(ctx, t.coverageTree, c.present(c.ix)().State)
+	if t.coverageTree != nil && a.repo != nil {
+		deltas, err := a.repo.Between(ctx, t.coverageTree, a.present(a.ix)().State)
+		if err != nil {
+			a.warnings = append(a.warnings, "the latest coverage report does not count, since git cannot compare its commit with this one; measure it again")
+			return nil
+		}
 		for _, delta := range deltas {
 			delete(files, delta.Path)
 		}
