@@ -7,12 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
-	"winnow/internal/lang/codec"
 	"winnow/internal/text"
 )
 
@@ -34,8 +34,9 @@ func (ix *Index) Vanished(tests []*link.File) []Vanished {
 	lost := ix.lostSinceSnapshot(tests)
 	found := slices.Clone(lost)
 	for _, f := range tests {
+		free := sync.OnceValue(func() map[string][]int { return ix.freeNames(f.Path) })
 		for at := range f.Symbols {
-			for _, v := range ix.undefined(f, &f.Symbols[at]) {
+			for _, v := range ix.undefined(f, &f.Symbols[at], free) {
 				if !slices.ContainsFunc(lost, v.isPartOf) {
 					found = append(found, v)
 				}
@@ -44,8 +45,16 @@ func (ix *Index) Vanished(tests []*link.File) []Vanished {
 	}
 	// An alias is no user itself.
 	found = slices.DeleteFunc(found, func(v Vanished) bool {
-		return strings.HasPrefix(v.User, "<") && v.User != lang.LoadName && !strings.HasPrefix(v.User, lang.TitlePrefix)
+		return strings.HasPrefix(v.User, "<") && v.User != lang.LoadName && !strings.HasPrefix(v.User, lang.TitlePrefix) || ix.doubts(v)
 	})
+	// The file as a whole is listed only for what none of its parts is.
+	listed := map[[2]string]bool{}
+	for _, v := range found {
+		if v.User != lang.LoadName {
+			listed[[2]string{v.TestFile, v.Name}] = true
+		}
+	}
+	found = slices.DeleteFunc(found, func(v Vanished) bool { return v.User == lang.LoadName && listed[[2]string{v.TestFile, v.Name}] })
 	slices.SortFunc(found, func(a, b Vanished) int {
 		return cmp.Or(strings.Compare(a.TestFile, b.TestFile), strings.Compare(a.User, b.User), strings.Compare(a.File, b.File), strings.Compare(a.Name, b.Name))
 	})
@@ -58,14 +67,16 @@ func (v Vanished) isPartOf(lost Vanished) bool {
 }
 
 // undefined goes by the files on disk alone.
-func (ix *Index) undefined(f *link.File, symbol *lang.Symbol) (found []Vanished) {
+func (ix *Index) undefined(f *link.File, symbol *lang.Symbol, free func() map[string][]int) (found []Vanished) {
 	for _, ref := range symbol.Refs {
-		if ref.Use != lang.Used && ref.Use != lang.Extends {
-			continue
-		}
 		check := ix.unbound
-		if f.Place.Space != "" {
-			check = func(f *link.File, ref lang.Ref) (Vanished, bool) { return ix.undeclared(f, symbol, ref) }
+		switch {
+		case ref.Use == lang.Exists && ref.Kind == lang.Imported && symbol.Kind == lang.Load && isPython(f.Path):
+			check = ix.unimportable
+		case ref.Use != lang.Used && ref.Use != lang.Extends:
+			continue
+		case f.Place.Space != "":
+			check = func(f *link.File, ref lang.Ref) (Vanished, bool) { return ix.undeclared(f, symbol, ref, free) }
 		}
 		if v, ok := check(f, ref); ok {
 			if v.TestFile, v.User, v.Kind = f.Path, symbol.Name, lang.Function; f.Place.Space == "" && unicode.IsUpper([]rune(v.Name)[0]) {
@@ -79,6 +90,8 @@ func (ix *Index) undefined(f *link.File, symbol *lang.Symbol) (found []Vanished)
 	}
 	return found
 }
+
+func isPython(file string) bool { return path.Ext(file) == ".py" }
 
 // hasModule reports whether a file may be the module that was not found.
 func (v Vanished) hasModule(file string) bool {
@@ -103,11 +116,11 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 	imp, resolved := f.Imports[ref.Index], f.Place.Imports[ref.Index]
 	if len(resolved.Targets) == 0 && resolved.Package == "" && !resolved.Standard {
 		v.Name, _, _ = strings.Cut(lang.Join(imp.Name, ref.Name), ".")
-		v.File, v.Imported = moduleFile(f, imp.Spec), true
-		return v, v.Name != "" && (!resolved.Unknown || lang.IsRelative(imp.Spec) && !ix.mayBeBuilt(v.File))
+		v.File, v.Imported = ix.moduleFile(f, imp.Spec), true
+		return v, v.Name != "" && !ix.hasOtherForm(v.File) && (!resolved.Unknown || lang.IsRelative(imp.Spec) && ix.Tree().IsDir(path.Dir(v.File)))
 	}
 	// The sources that stand for build output are a guess, and a build may add names.
-	if path.Ext(f.Path) != ".py" && lang.IsRelative(imp.Spec) && !ix.Tree().IsDir(path.Dir(moduleFile(f, imp.Spec))) {
+	if !isPython(f.Path) && lang.IsRelative(imp.Spec) && !ix.Tree().IsDir(path.Dir(ix.moduleFile(f, imp.Spec))) {
 		return v, false
 	}
 	for _, target := range resolved.Targets {
@@ -121,11 +134,27 @@ func (ix *Index) unbound(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
 			return v, false
 		}
 	}
-	return v, ok && resolved.Package == "" && !resolved.Unknown && !ix.sets(f, v.Name)
+	return v, ok && resolved.Package == "" && !resolved.Unknown && !ix.sets(f, v.Name) && !ix.mayBeSubmodule(v)
+}
+
+// unimportable checks a name that a Python file imports, which stops it loading even if nothing uses it.
+func (ix *Index) unimportable(f *link.File, ref lang.Ref) (v Vanished, ok bool) {
+	imp, resolved := f.Imports[ref.Index], f.Place.Imports[ref.Index]
+	if len(resolved.Targets) == 0 {
+		return ix.unbound(f, ref)
+	}
+	binds := func(b lang.Binding) bool { return b.Name == imp.Name || b.Name == lang.Star || b.Name == lang.Fallback }
+	for _, target := range resolved.Targets {
+		if target.Path != imp.Name || !ix.world.IsCode(target.File) || ix.IsBroken(target.File) || slices.ContainsFunc(ix.Facts(target.File).Bindings, binds) {
+			return v, false
+		}
+		v = Vanished{File: target.File, Name: imp.Name}
+	}
+	return v, v.Name != "" && !strings.HasPrefix(v.Name, "__") && resolved.Package == "" && !resolved.Unknown && !ix.mayBeSubmodule(v)
 }
 
 // moduleFile guesses the path of a module that is not there.
-func moduleFile(importer *link.File, spec string) string {
+func (ix *Index) moduleFile(importer *link.File, spec string) string {
 	dir, ext := path.Dir(importer.Path), path.Ext(importer.Path)
 	if lang.IsRelative(spec) && ext != ".py" {
 		if path.Ext(spec) != "" {
@@ -137,22 +166,90 @@ func moduleFile(importer *link.File, spec string) string {
 	if ups := len(spec) - len(rest); ups > 0 {
 		dir = path.Join(dir, strings.Repeat("../", ups-1))
 	} else {
-		dir = importer.Place.Project
+		dir = ix.rootOf(importer, spec)
 	}
 	return path.Join(dir, strings.ReplaceAll(rest, ".", "/")) + ext
 }
 
-// mayBeBuilt reports whether a module that the index lacks is on disk, or lies in a folder that the index lacks too.
-func (ix *Index) mayBeBuilt(file string) bool {
-	entries, _ := os.ReadDir(ix.abs(path.Dir(file)))
-	return !ix.Tree().IsDir(path.Dir(file)) || slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return stemOf(entry.Name()) == stemOf(path.Base(file)) })
+// rootOf returns the folder that an absolute import starts from, such as src, going by the packages that load on its way.
+func (ix *Index) rootOf(importer *link.File, spec string) string {
+	top, _, _ := strings.Cut(spec, ".")
+	for at, imp := range importer.Imports {
+		for _, file := range importer.Place.Imports[at].Loads {
+			if imp.Spec == spec && path.Base(path.Dir(file)) == top {
+				return path.Dir(path.Dir(file))
+			}
+		}
+	}
+	return importer.Place.Project
+}
+
+var (
+	isPythonForm = lang.Words(`.py .so .pyd .in`)
+	// These stand beside a JavaScript module, and never for it.
+	isCompanion = lang.Words(`css html less md mdx sass scss`)
+)
+
+// hasOtherForm reports whether a module that the index lacks is on disk, as an ignored file or as what a build makes it from.
+func (ix *Index) hasOtherForm(module string) bool {
+	name := strings.TrimSuffix(path.Base(module), path.Ext(module))
+	entries, _ := os.ReadDir(ix.abs(path.Dir(module)))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		if entry.IsDir() {
+			// A Python package that git removes leaves its __pycache__ behind.
+			return entry.Name() == name && (!isPython(module) || ix.hasOtherForm(path.Join(path.Dir(module), name, "__init__.py")))
+		}
+		suffix, ok := strings.CutPrefix(entry.Name(), name+".")
+		if isPython(module) {
+			return ok && isPythonForm(path.Ext(entry.Name()))
+		}
+		return ok && !strings.Contains(suffix, ".") && !isCompanion(suffix)
+	})
+}
+
+// mayBeSubmodule reports whether a name that a Python package lacks may be a module that a build adds to it.
+func (ix *Index) mayBeSubmodule(v Vanished) bool {
+	return path.Base(v.File) == "__init__.py" && ix.hasOtherForm(path.Join(path.Dir(v.File), v.Name+".py"))
+}
+
+func (ix *Index) source(file string) string {
+	data, _ := ix.read(file)
+	return string(text.Decode(data))
 }
 
 // sets reports whether a file may itself give a module the name, by assigning it or through setattr.
 func (ix *Index) sets(f *link.File, name string) bool {
-	data, _ := ix.read(f.Path)
 	name = regexp.QuoteMeta(name)
-	return regexp.MustCompile(`\.` + name + `\s*=[^=]|,\s*["']` + name + `["']`).Match(text.Decode(data))
+	return regexp.MustCompile(`\.` + name + `\s*=[^=]|,\s*["']` + name + `["']`).MatchString(ix.source(f.Path))
+}
+
+// doubts reports whether a test file allows for the name to be absent, or asserts that it is.
+func (ix *Index) doubts(v Vanished) bool {
+	source, name := ix.source(v.TestFile), lastName(v.Name)
+	if !isPython(v.TestFile) {
+		return regexp.MustCompile(`\.` + name + `\)\s*\.(toBeUndefined|not\.toBeDefined|to\.be\.undefined|toBe\(undefined)|\.` + name + `\?\.\(`).MatchString(source)
+	}
+	absence := regexp.MustCompile(`\b(Import|ModuleNotFound|Attribute)Error\b`)
+	mention, catches := regexp.MustCompile(`(^|\W)`+name+`(\W|$)`), absence.MatchString(source)
+	// guard is the indentation of the outermost block that is open and allows for it, or -1.
+	guard := -1
+	for line := range strings.Lines(source) {
+		code := strings.TrimLeft(line, " \t")
+		indent := len(line) - len(code)
+		switch {
+		case strings.TrimSpace(code) == "" || code[0] == '#':
+		case guard >= 0 && indent > guard:
+			if mention.MatchString(code) {
+				return true
+			}
+		case catches && strings.HasPrefix(code, "try:"), strings.HasPrefix(code, "with ") && absence.MatchString(code),
+			strings.HasPrefix(code, "if ") && strings.Contains(code, "TYPE_CHECKING"):
+			guard = indent
+		default:
+			guard = -1
+		}
+	}
+	return false
 }
 
 // leadsNowhere follows a Name through re-exports, to the file that lacks it.
@@ -179,114 +276,4 @@ func (ix *Index) leadsNowhere(name ID, depth int) (v Vanished, ok bool) {
 		}
 	}
 	return v, ok
-}
-
-var isGoBuiltin = lang.Words(`append cap clear close complex copy delete imag len make max min new panic print println real recover
-	any bool byte complex64 complex128 error float32 float64 int int8 int16 int32 int64 rune string uint uint8 uint16 uint32 uint64 uintptr`)
-
-// undeclared checks a name that a Go file looks up in its own package, or in another of the project.
-func (ix *Index) undeclared(f *link.File, symbol *lang.Symbol, ref lang.Ref) (Vanished, bool) {
-	isDeclared := func(space string) bool {
-		id, ok := ix.Find(link.SpaceKey(space, ref.Name))
-		return !ok || len(ix.Out(id)) > 0
-	}
-	space, dir := f.Place.Space, path.Dir(f.Path)
-	switch {
-	case ref.Kind == lang.Imported && f.Imports[ref.Index].Kind == lang.Module && len(f.Place.Imports[ref.Index].Targets) == 1:
-		space = f.Place.Imports[ref.Index].Targets[0].Space
-		dir = ix.folderOf(space)
-	case ref.Kind != lang.Scoped || isGoBuiltin(ref.Name):
-		return Vanished{}, false
-	}
-	// The facts of a dot import have each name twice, and it may be declared on either side.
-	isTwin := func(other lang.Ref) bool {
-		return other.Name == ref.Name && other.Kind != ref.Kind && (other.Kind == lang.Scoped || other.Kind == lang.Imported)
-	}
-	if ref.Name == "" || ref.Name == symbol.Name || dir == "" || isDeclared(space) || slices.ContainsFunc(symbol.Refs, isTwin) {
-		return Vanished{}, false
-	}
-	return Vanished{File: dir, Name: ref.Name}, ix.calls(f, symbol, ref.Name)
-}
-
-func (ix *Index) folderOf(space string) string {
-	if unit, ok := ix.Find(link.UnitKey(space)); ok && len(ix.Out(unit)) > 0 {
-		return path.Dir(ix.Path(ix.Owner(ix.Out(unit)[0])))
-	}
-	return ""
-}
-
-// calls tells a call from a field's name in a literal, which the facts do not.
-func (ix *Index) calls(f *link.File, symbol *lang.Symbol, name string) bool {
-	data, _ := ix.read(f.Path)
-	lines := strings.Split(string(text.Decode(data)), "\n")
-	body := strings.Join(lines[min(len(lines), max(0, symbol.Line-1)):min(len(lines), symbol.EndLine)], "\n")
-	return strings.Contains(body, name+"(") && !strings.Contains(body, name+":") && regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(name)+`\(`).MatchString(body)
-}
-
-// lostSinceSnapshot goes by the symbols that the snapshot has and the files on disk
-// lack. It alone can tell of methods, and of modules that are gone.
-func (ix *Index) lostSinceSnapshot(tests []*link.File) (found []Vanished) {
-	isTest := map[string]bool{}
-	for _, f := range tests {
-		isTest[f.Path] = true
-	}
-	for _, file := range ix.Differing {
-		id, known := ix.base.FindFile(file)
-		if !known || ix.base.File(id).Facts == "" || ix.IsBroken(file) {
-			continue
-		}
-		for _, symbol := range codec.Decode(ix.base.File(id).Facts).Symbols {
-			lost, ok := ix.base.Find(link.SymbolKey(file, symbol.Name))
-			if !ok || ix.Owner(lost) != store.NoFile {
-				continue
-			}
-			for _, user := range ix.strandedBy(lost) {
-				if test := ix.Path(ix.Owner(user)); isTest[test] && (symbol.Kind != lang.Method || ix.isNear(test, file)) {
-					found = append(found, Vanished{test, ix.Label(user), file, symbol.Name, symbol.Kind, !ix.Tree().IsFile(file), true})
-				}
-			}
-		}
-	}
-	return found
-}
-
-// isNear reports whether a test may have values of a file's types, and not just others with a method so named.
-func (ix *Index) isNear(test, file string) bool {
-	return path.Dir(test) == path.Dir(file) || slices.ContainsFunc(ix.Imports(ix.Facts(test)), func(other string) bool { return lang.Within(file, path.Dir(other)) })
-}
-
-// strandedBy returns the symbols that still use a way which led to a lost one, and now leads to none.
-func (ix *Index) strandedBy(lost ID) (users []ID) {
-	var seen Set
-	for ways := []ID{lost}; len(ways) > 0; ways = ways[1:] {
-		for _, from := range ix.base.In(ways[0]) {
-			switch kind := ix.Kind(from); {
-			case kind == link.Symbol:
-				if owner := ix.Owner(from); owner != store.NoFile && !ix.Kind(ways[0]).IsGate() &&
-					(slices.Contains(ix.Out(from), ways[0]) || !slices.Contains(ix.Differing, ix.Path(owner)) && !ix.usesAnew(from)) {
-					users = append(users, from)
-				}
-			case kind == link.Name && ix.base.Label(from) != "", kind == link.Hub, kind == link.Member, kind.IsGate():
-				if seen.Add(from) && !ix.leadsToCode(from, 0) {
-					ways = append(ways, from)
-				}
-			}
-		}
-	}
-	return users
-}
-
-// usesAnew reports whether a symbol has come to use code that it did not, as when its import resolves elsewhere.
-func (ix *Index) usesAnew(user ID) bool {
-	return slices.ContainsFunc(ix.Out(user), func(to ID) bool {
-		return ix.Kind(to) == link.Name && !slices.Contains(ix.base.Out(user), to) && ix.leadsToCode(to, 0)
-	})
-}
-
-func (ix *Index) leadsToCode(way ID, depth int) bool {
-	const maxDepth = 8
-	return depth > maxDepth || slices.ContainsFunc(ix.Out(way), func(to ID) bool {
-		kind := ix.Kind(to)
-		return kind == link.Symbol || kind.IsGate() || kind == link.Hub && ix.Key(to) != link.MissingKey() || kind == link.Name && ix.leadsToCode(to, depth+1)
-	})
 }

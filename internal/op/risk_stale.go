@@ -9,6 +9,7 @@ import (
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
+	"winnow/internal/lang/languages"
 )
 
 // StaleTestsArgs is the arguments of stale_tests.
@@ -17,7 +18,7 @@ type StaleTestsArgs struct {
 	Limit       int  `json:"limit" default:"100" range:"1.." help:"list at most N rows"`
 }
 
-// A StaleTest is a test, or a helper in a test file, that uses code which is gone.
+// A StaleTest is a test, or a helper of tests, that uses code which is gone.
 type StaleTest struct {
 	TestID        string `json:"test_id"`
 	TestName      string `json:"test_name"`
@@ -44,16 +45,35 @@ func staleTests(ctx context.Context, env *Env, args StaleTestsArgs) (list List[S
 	return firstRows(rows, args.Limit), nil
 }
 
-// staleTests leaves out, as Chisel does, what the edits since the last update caused, unless the disk counts.
-func (c *choice) staleTests(onDisk bool) (rows []StaleTest) {
-	var tests []*link.File
-	for file := range c.ix.Tree().Under(c.scope) {
-		if (c.record(file).Flags&store.Suite != 0 || path.Base(file) == "conftest.py") && !lang.InFixtureFolder(strings.TrimPrefix(file, c.scope+"/")) {
-			tests = append(tests, c.ix.Facts(file))
+// testFiles returns the files of tests, and the helpers in folders of tests that those import.
+func (c *choice) testFiles() (files []*link.File) {
+	seen := map[string]bool{}
+	add := func(file string) {
+		if !seen[file] && lang.Within(file, c.scope) && !lang.InFixtureFolder(strings.TrimPrefix(file, c.scope+"/")) {
+			seen[file], files = true, append(files, c.ix.Facts(file))
 		}
 	}
+	for file := range c.ix.Tree().Under(c.scope) {
+		if c.record(file).Flags&store.Suite != 0 || path.Base(file) == "conftest.py" {
+			add(file)
+		}
+	}
+	for at := 0; at < len(files); at++ {
+		for _, imported := range files[at].Place.Imports {
+			for _, target := range imported.Targets {
+				if target.Under == "" && !seen[target.File] && c.inTestFolder(target.File) && languages.IsSource(target.File) {
+					add(target.File)
+				}
+			}
+		}
+	}
+	return files
+}
+
+// staleTests leaves out, as Chisel does, what the edits since the last update caused, unless the disk counts.
+func (c *choice) staleTests(onDisk bool) (rows []StaleTest) {
 	left := 0
-	for _, v := range c.ix.Vanished(tests) {
+	for _, v := range c.ix.Vanished(c.testFiles()) {
 		if v.Recent && !onDisk {
 			left++
 			continue

@@ -66,9 +66,11 @@ func (c *coveredCount) add(amount int, covered bool) {
 
 var isChiselTestFolder = lang.Words(`tests test __tests__ testdata fixtures __mocks__ spec`)
 
-func (p *project) isTestCode(f *link.File) bool {
-	folders := strings.Split(strings.TrimPrefix(f.Path, p.scope+"/"), "/")
-	return index.IsTestFile(f) || slices.ContainsFunc(folders[:len(folders)-1], isChiselTestFolder)
+func (p *project) isTestCode(f *link.File) bool { return index.IsTestFile(f) || p.inTestFolder(f.Path) }
+
+func (p *project) inTestFolder(file string) bool {
+	folders := strings.Split(strings.TrimPrefix(file, p.scope+"/"), "/")
+	return slices.ContainsFunc(folders[:len(folders)-1], isChiselTestFolder)
 }
 
 // importGraph returns the Neighbours and the Cycles of a survey.
