@@ -217,6 +217,8 @@ const (
 	Marks
 	// Sealed marks a function whose calls a recorder sees.
 	Sealed
+	// HoldsCode marks a value in which a function is written.
+	HoldsCode
 )
 
 // A Ref is one thing that a symbol depends on.

@@ -134,10 +134,14 @@ func (c *choice) takeSurvey(ctx context.Context, stored memo[*survey], prints hi
 	}, c.ix.Fingerprint(), c.scope, xxh3.Hash(prints.Content))
 }
 
+func isNamed(symbol *lang.Symbol) bool {
+	return symbol.Line > 0 && !strings.HasPrefix(symbol.Name, "<")
+}
+
 // isUnit reports whether a symbol is code that a test could run. A type of Go has none.
 func isUnit(f *link.File, symbol *lang.Symbol) bool {
-	return symbol.Line > 0 && !strings.HasPrefix(symbol.Name, "<") &&
-		(symbol.Kind == lang.Function || symbol.Kind == lang.Method || symbol.Kind == lang.Type && !f.Language.Compiled)
+	return isNamed(symbol) && (symbol.Kind == lang.Function || symbol.Kind == lang.Method ||
+		symbol.Kind == lang.Type && !f.Language.Compiled || symbol.Flags&lang.HoldsCode != 0)
 }
 
 // cover fills in what the tests do with the file.
@@ -145,8 +149,10 @@ func (s *surveyedFile) cover(f *link.File, usage *index.Usage, direct []int32, s
 	var units []int32
 	lines, users := map[string]int{}, make([]index.Users, len(f.Symbols))
 	s.Source, s.Direct, s.Nearest = sourceGraph, len(direct), direct
+	// A file without code, such as one of settings, is judged by its values and types, and has no gaps.
+	hasCode := slices.ContainsFunc(f.Symbols, func(symbol lang.Symbol) bool { return isUnit(f, &symbol) })
 	for at := range f.Symbols {
-		if symbol := &f.Symbols[at]; isUnit(f, symbol) {
+		if symbol := &f.Symbols[at]; isUnit(f, symbol) || !hasCode && isNamed(symbol) {
 			units, users[at] = append(units, int32(at)), usage.Of(f.Path, symbol.Name)
 			s.Nearest = append(s.Nearest, users[at].Known()...)
 			// A class's lines are those that none of its members has.
@@ -175,7 +181,7 @@ func (s *surveyedFile) cover(f *link.File, usage *index.Usage, direct []int32, s
 		all.Join(&users[at])
 		s.Units.add(1, tested)
 		s.Lines.add(max(1, lines[symbol.Name]), tested)
-		if !tested {
+		if !tested && hasCode {
 			s.Gaps = append(s.Gaps, at)
 		}
 	}

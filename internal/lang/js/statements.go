@@ -71,6 +71,7 @@ func (x *extractor) declaration(n, whole syntax.Node) (names []string, ok bool) 
 	case "internal_module", "module", "import_alias":
 		name, _, _ = strings.Cut(n.Child(0).Text(), ".")
 		symbol := x.declare(name, lang.Value, n)
+		x.noteCode(symbol, n)
 		x.define(name, local(symbol))
 		x.hash(symbol, n)
 		x.later(func() { x.evaluate(symbol, n) })
@@ -98,6 +99,7 @@ func (x *extractor) value(name string, n, whole syntax.Node) int32 {
 		kind = lang.Function
 	}
 	symbol := x.declare(name, kind, whole)
+	x.noteCode(symbol, n)
 	x.hashCode(symbol, n, n)
 	x.fresh[symbol] = isFresh(n)
 	hoisted := strings.HasSuffix(n.Kind(), "function_declaration")
@@ -137,6 +139,18 @@ func (x *extractor) variable(declarator, statement syntax.Node) (names []string)
 		x.later(func() { x.run(lang.LoadSymbol, declarator) })
 	}
 	return names
+}
+
+// noteCode marks a value that holds functions, as an object with methods or memo(() => {}) does.
+func (x *extractor) noteCode(symbol int32, value syntax.Node) {
+	for n := range value.Descendants() {
+		if x.Symbols[symbol].Kind != lang.Value {
+			return
+		} else if isFunction(n) {
+			x.Symbols[symbol].Flags |= lang.HoldsCode
+			return
+		}
+	}
 }
 
 func isFunction(n syntax.Node) bool {
