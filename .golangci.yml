@@ -58,8 +58,10 @@ linters:
             - "!**/internal/op/**"
             - "!**/internal/analytics/**"
             - "!**/internal/cluster/**"
+            - "!**/internal/depmap/**"
             - "!**/internal/flaky/**"
             - "!**/internal/learn/**"
+            - "!**/internal/notes/**"
             - "!**/internal/risk/**"
             - "!**/internal/selection/**"
             - "!**/internal/triage/**"
@@ -67,8 +69,10 @@ linters:
           deny:
             - { pkg: winnow/internal/analytics, desc: imports point down the layers }
             - { pkg: winnow/internal/cluster, desc: imports point down the layers }
+            - { pkg: winnow/internal/depmap, desc: imports point down the layers }
             - { pkg: winnow/internal/flaky, desc: imports point down the layers }
             - { pkg: winnow/internal/learn, desc: imports point down the layers }
+            - { pkg: winnow/internal/notes, desc: imports point down the layers }
             - { pkg: winnow/internal/risk, desc: imports point down the layers }
             - { pkg: winnow/internal/selection, desc: imports point down the layers }
             - { pkg: winnow/internal/triage, desc: imports point down the layers }
@@ -82,8 +86,10 @@ linters:
             - "!**/internal/op/**"
             - "!**/internal/analytics/**"
             - "!**/internal/cluster/**"
+            - "!**/internal/depmap/**"
             - "!**/internal/flaky/**"
             - "!**/internal/learn/**"
+            - "!**/internal/notes/**"
             - "!**/internal/risk/**"
             - "!**/internal/selection/**"
             - "!**/internal/triage/**"

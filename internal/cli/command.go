@@ -53,6 +53,7 @@ func (in *invocation) command(operation *op.Operation, name string) *cobra.Comma
 	var rest, limit any
 	for _, param := range params {
 		switch {
+		case param.Served:
 		case param.Positional:
 			if positional = append(positional, param); param.AlsoFlag {
 				addFlag(command, param)

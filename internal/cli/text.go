@@ -73,6 +73,8 @@ func (p page) result(result any) {
 		p.riskResult(result)
 		p.gitResult(result)
 		p.migrateResult(result)
+		p.mapResult(result)
+		p.notesResult(result)
 	}
 }
 

@@ -25,7 +25,8 @@ func (in *invocation) checkUsage(command *cobra.Command, params []op.Param, word
 		}
 		return status
 	}
-	if flags.Changed("limit") && in.limit < 1 {
+	takesZero := slices.ContainsFunc(params, func(param op.Param) bool { return param.Name == "limit" && param.Min == "0" })
+	if flags.Changed("limit") && in.limit < 1 && !takesZero {
 		return op.Misuse("--limit must be at least 1; got %d", in.limit)
 	}
 	for _, param := range params {

@@ -22,7 +22,9 @@ import (
 //	is       any of "required", "positional", "flag" if it is one as well as
 //	         positional, "rest" for what follows "--", "usage" if leaving it out is
 //	         a mistake in usage although it is positional, "words" for a string
-//	         that takes all that remain, and "local" if only the command line has it
+//	         that takes all that remain, "local" if only the command line has it,
+//	         "served" if only tools and scripts have it, "common" for one of those that
+//	         all of wikifier's tools take, and "ignored" if it is accepted and not listed
 //	flag     its name on the command line, if that is not its own with "-" for "_"
 //	short    its one-letter flag
 //	opposite the flag that makes a *bool false
@@ -31,6 +33,7 @@ type Param struct {
 	Short, Opposite                   string
 	Required, Positional, Rest, Usage bool
 	AlsoFlag, Words, Local            bool
+	Served, Common, Ignored           bool
 	Enum                              []string
 	// Min and Max are JSON numbers, or empty.
 	Min, Max string
@@ -87,6 +90,7 @@ func paramsOf(args reflect.Value) (params []Param) {
 			Name: field.Tag.Get("json"), Flag: field.Tag.Get("flag"), Help: field.Tag.Get("help"),
 			Short: field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"), Enum: strings.Fields(field.Tag.Get("enum")),
 			Required: is("required"), Positional: is("positional"), Rest: is("rest"), Usage: is("usage"), AlsoFlag: is("flag"), Words: is("words"), Local: is("local"),
+			Served: is("served") || is("common"), Common: is("common"), Ignored: is("ignored"),
 			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(), initial: field.Tag.Get("default"),
 		}
 		param.Min, param.Max, _ = strings.Cut(field.Tag.Get("range"), "..")
@@ -149,7 +153,7 @@ func (p Param) read(data []byte) *Status {
 		return wrong(p.Name, "%s in %s must be %s; got a JSON %s", failure.Field, p.Name, kindName(failure.Type), failure.Value)
 	case ok:
 		return wrong(p.Name, "%s must be %s; got %.100s", p.Name, kindName(reflect.TypeOf(p.Value)), data)
-	case p.Name == "limit" && (string(data) == "0" || data[0] == '-'):
+	case p.Name == "limit" && p.Min != "0" && (string(data) == "0" || data[0] == '-'):
 		return wrong(p.Name, "limit must be at least 1; got %.100s", data)
 	}
 	return nil

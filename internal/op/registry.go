@@ -24,6 +24,8 @@ type Operation struct {
 	Tool, Function bool
 	Group          string
 	Effect         Effect
+	// Wikifier is set for one of wikifier's, whose failures have its fields too.
+	Wikifier bool
 	// Category and Keywords help a search among the functions.
 	Category string
 	Keywords []string
@@ -84,7 +86,7 @@ func All() []*Operation {
 		tool("diff_impact", "core", Reads, "Rank the tests closest to the current change", diffImpact),
 		tool("impact", "core", Reads, "Rank the tests closest to files or functions", impact),
 		tool("suggest_tests", "core", Reads, "Rank the tests for a file", suggestTests),
-	}, riskTools(), gitTools(), []*Operation{
+	}, riskTools(), gitTools(), mapTools(), notesTools(), []*Operation{
 		command("affected_tests", "List the test files for changed files, as Gaffer does", affectedTests),
 		tool("execute_code", "analytics", Scripted, "Run JavaScript that joins test history with the graph", executeCode),
 		tool("search_tools", "analytics", Reads, "Find the functions that execute_code has, with their types", searchTools),
@@ -151,6 +153,11 @@ func (o *Operation) as(command string) *Operation {
 // Call runs the operation with arguments from NewArgs. Any error is a *Status.
 // The result is valid until env is closed.
 func (o *Operation) Call(ctx context.Context, env *Env, args any) (result any, err error) {
+	defer func() {
+		if status, ok := err.(*Status); ok && o.Wikifier { //nolint:errorlint // It is never wrapped.
+			status.AsWikifier()
+		}
+	}()
 	for _, param := range paramsOf(reflect.ValueOf(args)) {
 		if status := param.check(); status != nil {
 			return nil, status

@@ -1,9 +1,11 @@
 package op
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"winnow/internal/git"
 	"winnow/internal/index"
@@ -25,9 +27,12 @@ const (
 
 // A Status is an answer in place of a result.
 type Status struct {
-	Status string `json:"status"`
-	// Code says how git failed.
+	// Success and ErrorType are for wikifier's clients.
+	Success *bool  `json:"success,omitempty"`
+	Status  string `json:"status"`
+	// Code says how git failed. Wikifier's clients find the message there.
 	Code          string   `json:"error,omitempty"`
+	ErrorType     string   `json:"error_type,omitempty"`
 	Message       string   `json:"message"`
 	Hint          string   `json:"hint,omitempty"`
 	Cwd           string   `json:"cwd,omitempty"`
@@ -67,6 +72,14 @@ func (s *Status) Error() string { return s.Message }
 // Failed reports whether something went wrong. The other statuses are answers.
 func (s *Status) Failed() bool {
 	return s.Fatal || s.Status == StatusGitError || s.Status == StatusError
+}
+
+// AsWikifier adds the fields by which wikifier reports a failure.
+func (s *Status) AsWikifier() {
+	if s.ErrorType == "" && (s.Usage || s.Argument != "") {
+		s.ErrorType = ErrorArguments
+	}
+	s.Success, s.Fatal, s.Code, s.ErrorType = new(false), true, strings.TrimSpace(s.Message+" "+s.Hint), cmp.Or(s.ErrorType, ErrorOther)
 }
 
 func invalid(format string, args ...any) *Status {

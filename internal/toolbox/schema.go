@@ -16,6 +16,9 @@ func (t *Tool) Schema() *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	_, params := t.NewServedArgs()
 	for _, param := range params {
+		if param.Common {
+			continue
+		}
 		schema.Properties[param.Name], schema.PropertyOrder = property(param), append(schema.PropertyOrder, param.Name)
 		if param.Required {
 			schema.Required = append(schema.Required, param.Name)
@@ -54,6 +57,8 @@ func typeOf(t reflect.Type) *jsonschema.Schema {
 		return typeOf(t.Elem())
 	case reflect.Slice:
 		return &jsonschema.Schema{Type: "array", Items: typeOf(t.Elem())}
+	case reflect.Map:
+		return &jsonschema.Schema{Type: "object"}
 	case reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
 	case reflect.Int:

@@ -1,0 +1,3 @@
+package cli
+
+func (p page) mapResult(any) {}

@@ -1,0 +1,3 @@
+package op
+
+func mapTools() []*Operation { return nil }

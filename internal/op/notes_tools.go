@@ -1,0 +1,3 @@
+package op
+
+func notesTools() []*Operation { return nil }
