@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -29,12 +28,12 @@ const (
 
 // An invocation is one run of the program.
 type invocation struct {
-	env            op.Env
-	stdout, stderr io.Writer
-	json, pretty   bool
-	format         string
-	limit          int
-	exit           int
+	env                op.Env
+	stdout, stderr     io.Writer
+	json, text, pretty bool
+	format             string
+	limit              int
+	exit               int
 }
 
 // Main runs the program, and returns its exit code.
@@ -62,21 +61,24 @@ func Main(args []string) int {
 		status, ok := errors.AsType[*op.Status](err)
 		if !ok {
 			// The flags could not be read, so --json may not have been.
-			in.json = asksForJSON(args)
+			in.json = asksFor(args, "json")
 			status = op.Misuse("%s", strings.TrimSpace(err.Error()))
 			status.Hint = "Run `" + command.CommandPath() + " --help`."
+		}
+		if in.env.Profile.Outcomes && command.Name() != mcpCommand {
+			in.json = in.json || !asksFor(args, "text") && !asksFor(args, "human")
 		}
 		in.printStatus(status)
 	}
 	return in.exit
 }
 
-func asksForJSON(args []string) bool {
+func asksFor(args []string, format string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
 	}
 	at := slices.Index(args, "--format")
-	return slices.Contains(args, "--json") || slices.Contains(args, "--format=json") || at >= 0 && at+1 < len(args) && args[at+1] == "json"
+	return slices.Contains(args, "--"+format) || slices.Contains(args, "--format="+format) || at >= 0 && at+1 < len(args) && args[at+1] == format
 }
 
 func (in *invocation) rootCommand() *cobra.Command {
@@ -85,12 +87,9 @@ func (in *invocation) rootCommand() *cobra.Command {
 		Use:           in.env.Profile.Name,
 		Long:          "winnow finds and runs the tests that a change needs, and says what their failures mean.",
 		Example:       "  winnow affected           list them\n  winnow test --affected    run them\n  winnow test -- CMD        run any command, and record its tests\n  winnow query flaky        list the flaky tests",
-		Version:       "unknown",
+		Version:       op.Version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
-	}
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		root.Version = info.Main.Version
 	}
 	flags := root.PersistentFlags()
 	flags.BoolVar(&in.json, "json", false, "print one JSON value; the same as --format=json")
@@ -103,14 +102,24 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.BoolVar(&in.env.AllowRepoExtractor, "allow-repo-extractor", false, "run the programs that the repository's extensions.toml names")
 	flags.StringVar(&in.env.StorageDir, "data-dir", "", "Gaffer's name for --storage-dir")
 	flags.Lookup("data-dir").Hidden = true
-	in.addCommands(root)
+	flags.StringVar(&in.env.ProjectDir, "target", "", "wikifier's name for --project-dir `DIR`")
+	flags.BoolVar(&in.text, "text", false, "print for people; the same as --format=human")
+	flags.Lookup("target").Hidden, flags.Lookup("text").Hidden = !in.env.Profile.Outcomes, !in.env.Profile.Outcomes
+	operations := op.All()
+	in.addCommands(root, operations)
 	root.AddCommand(in.mcpCommand(), in.httpCommand())
+	in.addProfileCommands(root, operations)
 	return root
 }
 
 func (in *invocation) chooseFormat(operation *op.Operation) error {
 	switch in.format {
 	case "":
+		if in.text {
+			return nil
+		}
+		// What wikifier lacks, such as a diagram or a run of tests, prints as it does for winnow.
+		in.json = in.json || in.env.Profile.Outcomes && (operation.Wikifier || operation.Name == "watch")
 		// Gaffer's queries print JSON unless told otherwise.
 		in.json = in.json || operation.Name == "affected_tests" || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !collect.IsTerminal(in.stdout)
 	case "json":

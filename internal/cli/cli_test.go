@@ -26,7 +26,7 @@ func TestAsksForJSON(t *testing.T) {
 	for args, want := range map[string]bool{
 		"x --json": true, "--format json x": true, "x --format=json": true, "x --format": false, "test -- jest --json": false,
 	} {
-		if got := asksForJSON(strings.Fields(args)); got != want {
+		if got := asksFor(strings.Fields(args), "json"); got != want {
 			t.Errorf("%s: got %t", args, got)
 		}
 	}

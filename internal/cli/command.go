@@ -11,9 +11,9 @@ import (
 )
 
 // addCommands gives each operation a command. Those of a family go under one word.
-func (in *invocation) addCommands(root *cobra.Command) {
+func (in *invocation) addCommands(root *cobra.Command, operations []*op.Operation) {
 	summaries, families := op.Families(), map[string]*cobra.Command{}
-	for _, operation := range op.All() {
+	for _, operation := range operations {
 		if operation.Command == "" {
 			continue
 		}
@@ -77,6 +77,9 @@ func (in *invocation) command(operation *op.Operation, name string) *cobra.Comma
 			command.Long += "\n\nARGS: " + param.Help + "."
 		case param.Name == "limit":
 			limit = param.Value
+		case param.Common:
+			addFlag(command, param)
+			command.Flags().Lookup(param.Flag).Hidden = true
 		default:
 			addFlag(command, param)
 		}

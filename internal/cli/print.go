@@ -22,7 +22,7 @@ func (in *invocation) print(args, result any) {
 	if run != nil {
 		in.exit = run.ExitCode
 	}
-	if outcome, ok := result.(interface{ Failed() bool }); ok && outcome.Failed() {
+	if op.IsFailure(result) {
 		in.exit = exitFailed
 	}
 	captured, _ := result.(*op.Capture)
@@ -59,6 +59,13 @@ func (in *invocation) print(args, result any) {
 	}
 }
 
+// render returns a result as it is printed for people.
+func render(result any) string {
+	var out strings.Builder
+	page{out: &out}.result(result)
+	return out.String()
+}
+
 // answerHook tells a coding agent the news, if there is any.
 func (in *invocation) answerHook(out io.Writer, captured *op.Capture) {
 	type output struct {
@@ -86,6 +93,9 @@ func writeJSON(out io.Writer, value any, indented bool) error {
 }
 
 func (in *invocation) printStatus(status *op.Status) {
+	if in.env.Profile.Outcomes && status.Failed() {
+		status.AsWikifier()
+	}
 	out, prefix := in.stdout, ""
 	if status.Failed() {
 		out, prefix, in.exit = in.stderr, "winnow: ", exitFailed

@@ -20,10 +20,12 @@ import (
 
 // This file holds the commands that start the other adapters.
 
+const mcpCommand = "serve-mcp"
+
 func (in *invocation) mcpCommand() *cobra.Command {
 	const summary = "Serve the tools to a coding agent, by MCP on standard input and output"
 	return &cobra.Command{
-		Use: "serve-mcp", Aliases: []string{"mcp"}, Short: summary, Long: summary + ".", Args: cobra.NoArgs,
+		Use: mcpCommand, Aliases: []string{"mcp"}, Short: summary, Long: summary + ".", Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			// Standard output is the protocol's, even for an error.
 			in.json = false
@@ -65,7 +67,7 @@ func (in *invocation) httpCommand() *cobra.Command {
 // serve runs a server until it ends, or a signal comes.
 func (in *invocation) serve(ctx context.Context, run func(context.Context, *toolbox.Box) error) error {
 	in.prepare(&progressBar{})
-	box, err := toolbox.New(ctx, &in.env)
+	box, err := toolbox.New(ctx, &in.env, render)
 	if err != nil {
 		return err
 	}

@@ -5,9 +5,11 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"io"
+	"path"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -22,6 +24,7 @@ import (
 
 const (
 	methodCall        = "tools/call"
+	methodRead        = "resources/read"
 	methodListen      = "subscriptions/listen"
 	methodCancelled   = "notifications/cancelled"
 	methodListChanged = "notifications/tools/list_changed"
@@ -46,7 +49,8 @@ func Serve(ctx context.Context, box *toolbox.Box, version string, in io.Reader, 
 	s := &server{info: &sdk.Implementation{Name: box.Name(), Version: version}}
 	s.conn = &conn{in: in, out: out, queue: newQueue(), turnOf: s.turnOf, before: s.refresh}
 	s.view.Store(box.View())
-	inner := sdk.NewServer(s.info, &sdk.ServerOptions{Capabilities: capabilities()})
+	inner := sdk.NewServer(s.info, &sdk.ServerOptions{Capabilities: capabilities(box)})
+	addResources(inner, box)
 	inner.AddReceivingMiddleware(s.handle)
 	// Chisel answers a client that skips initialize, which the SDK would refuse.
 	state := &sdk.ServerSessionState{InitializeParams: &sdk.InitializeParams{ProtocolVersion: "2024-11-05"}}
@@ -58,13 +62,31 @@ func Serve(ctx context.Context, box *toolbox.Box, version string, in io.Reader, 
 	return session.Wait()
 }
 
-func capabilities() *sdk.ServerCapabilities {
-	return &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}
+func capabilities(box *toolbox.Box) *sdk.ServerCapabilities {
+	offered := &sdk.ServerCapabilities{Tools: &sdk.ToolCapabilities{ListChanged: true}}
+	if len(box.Resources()) > 0 {
+		offered.Resources = &sdk.ResourceCapabilities{}
+	}
+	return offered
+}
+
+func addResources(inner *sdk.Server, box *toolbox.Box) {
+	const kind = "text/plain"
+	for _, resource := range box.Resources() {
+		described := &sdk.Resource{URI: resource.URI, Name: path.Base(resource.URI), Description: resource.Description, MIMEType: kind}
+		inner.AddResource(described, func(ctx context.Context, _ *sdk.ReadResourceRequest) (*sdk.ReadResourceResult, error) {
+			text, err := box.Read(ctx, resource)
+			return &sdk.ReadResourceResult{Contents: []*sdk.ResourceContents{{URI: resource.URI, MIMEType: kind, Text: text}}}, err
+		})
+	}
 }
 
 func (s *server) turnOf(request *jsonrpc.Request) turn {
-	if request.Method == methodListen {
+	switch request.Method {
+	case methodListen:
 		return listener
+	case methodRead:
+		return reader
 	}
 	switch effect, known := s.view.Load().Effect(gjson.GetBytes(request.Params, "name").Str); {
 	case request.Method != methodCall || !known:
@@ -110,7 +132,7 @@ func (s *server) handle(next sdk.MethodHandler) sdk.MethodHandler {
 		}
 		if params, ok := request.GetParams().(*sdk.InitializeParams); ok && params != nil {
 			return &sdk.InitializeResult{
-				ProtocolVersion: negotiate(params.ProtocolVersion), Capabilities: capabilities(), ServerInfo: s.info, Instructions: view.Instructions(),
+				ProtocolVersion: negotiate(params.ProtocolVersion), Capabilities: capabilities(view.Box), ServerInfo: s.info, Instructions: view.Instructions(),
 			}, nil
 		}
 		result, err := next(ctx, method, request)
@@ -122,6 +144,8 @@ func (s *server) handle(next sdk.MethodHandler) sdk.MethodHandler {
 			result.Instructions, result.CacheScope = view.Instructions(), "private"
 		case *sdk.ListToolsResult:
 			result.Tools, result.CacheScope = describe(view.Tools), "private"
+		case *sdk.ReadResourceResult:
+			result.CacheScope = "private"
 		}
 		return result, nil
 	}
@@ -133,8 +157,8 @@ func callTool(ctx context.Context, view *toolbox.View, call *sdk.CallToolRequest
 		// That revision demands this field, which the SDK lets only its decoder set.
 		_ = json.Unmarshal([]byte(`{"resultType":"complete"}`), result)
 	}
-	result.Content, result.StructuredContent = []sdk.Content{&sdk.TextContent{Text: string(reply.Body)}}, json.RawMessage(reply.Body)
-	result.IsError = reply.Failed()
+	result.Content, result.StructuredContent = []sdk.Content{&sdk.TextContent{Text: cmp.Or(reply.Text, string(reply.Body))}}, json.RawMessage(reply.Body)
+	result.IsError = reply.Failed
 	return result
 }
 

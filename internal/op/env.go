@@ -102,6 +102,8 @@ type project struct {
 	noRepo error
 	// agentRules is nil until AGENTS.md is read.
 	agentRules *[]config.Rule
+	// scoped is set for wikifier's tools, which do not index a folder of projects.
+	scoped bool
 	// runnerArgs is what the user gives the runner, or the whole command.
 	runnerArgs []string
 }
@@ -179,6 +181,11 @@ func (e *Env) spelling(variable string) string {
 }
 
 func (p *project) open(ctx context.Context, mode index.Mode, fresh bool) (*index.Index, error) {
+	if p.scoped && p.repo == nil {
+		if err := p.mapScope().refusal(); err != nil {
+			return nil, err
+		}
+	}
 	extractors := p.chooseExtractors()
 	ix, err := index.Open(ctx, index.Options{
 		Root: p.root, Repo: p.repo, Storage: p.storage, Mode: mode, Fresh: fresh, Progress: p.Progress, Warn: p.Warn,

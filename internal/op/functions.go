@@ -83,6 +83,9 @@ func (o *Operation) signature(full bool) string {
 	name := "args?"
 	_, params := o.NewServedArgs()
 	for _, param := range params {
+		if param.Common {
+			continue
+		}
 		member := typescript.Member{Name: param.Name, Optional: !param.Required}
 		if param.Required {
 			name = "args"

@@ -17,14 +17,15 @@ import (
 //	json     its name
 //	help     one line, whose last word in capitals stands for the value
 //	default  its value if it is not given
+//	served   that value for a tool or a script alone
 //	enum     the strings that it may be, with spaces between
 //	range    the least and the most that a number may be, such as "1..365" or "1.."
 //	is       any of "required", "positional", "flag" if it is one as well as
 //	         positional, "rest" for what follows "--", "usage" if leaving it out is
 //	         a mistake in usage although it is positional, "words" for a string
 //	         that takes all that remain, "local" if only the command line has it,
-//	         "served" if only tools and scripts have it, "common" for one of those that
-//	         all of wikifier's tools take, and "ignored" if it is accepted and not listed
+//	         "served" if only tools and scripts have it, "common" if all of
+//	         wikifier's tools take it, and "ignored" if it is accepted and not listed
 //	flag     its name on the command line, if that is not its own with "-" for "_"
 //	short    its one-letter flag
 //	opposite the flag that makes a *bool false
@@ -41,7 +42,7 @@ type Param struct {
 	// *int or *[]string.
 	Value any
 
-	initial string
+	initial, servedInitial string
 }
 
 // NewArgs returns a pointer to the operation's arguments, set to their
@@ -50,9 +51,7 @@ func (o *Operation) NewArgs() (args any, params []Param) {
 	value := reflect.New(o.Args)
 	params = paramsOf(value)
 	for _, param := range params {
-		if param.initial != "" {
-			param.setDefault()
-		}
+		param.set(param.initial)
 	}
 	return value.Interface(), params
 }
@@ -65,12 +64,16 @@ func (o *Operation) NewServedArgs() (args any, params []Param) {
 		if value, ok := param.Value.(**bool); ok && param.initial != "" {
 			*value = new(param.initial == "true")
 		}
+		param.set(param.servedInitial)
 	}
 	return args, slices.DeleteFunc(params, func(param Param) bool { return param.Local })
 }
 
-func (p Param) setDefault() {
-	switch text := p.initial; value := p.Value.(type) {
+func (p Param) set(text string) {
+	if text == "" {
+		return
+	}
+	switch value := p.Value.(type) {
 	case *string:
 		*value = text
 	case *int:
@@ -90,8 +93,8 @@ func paramsOf(args reflect.Value) (params []Param) {
 			Name: field.Tag.Get("json"), Flag: field.Tag.Get("flag"), Help: field.Tag.Get("help"),
 			Short: field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"), Enum: strings.Fields(field.Tag.Get("enum")),
 			Required: is("required"), Positional: is("positional"), Rest: is("rest"), Usage: is("usage"), AlsoFlag: is("flag"), Words: is("words"), Local: is("local"),
-			Served: is("served") || is("common"), Common: is("common"), Ignored: is("ignored"),
-			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(), initial: field.Tag.Get("default"),
+			Served: is("served"), Common: is("common"), Ignored: is("ignored"),
+			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(), initial: field.Tag.Get("default"), servedInitial: field.Tag.Get("served"),
 		}
 		param.Min, param.Max, _ = strings.Cut(field.Tag.Get("range"), "..")
 		if param.Flag == "" {
@@ -160,9 +163,11 @@ func (p Param) read(data []byte) *Status {
 }
 
 func paramNames(params []Param) string {
-	names := make([]string, len(params))
-	for i := range params {
-		names[i] = params[i].Name
+	var names []string
+	for _, param := range params {
+		if !param.Ignored {
+			names = append(names, param.Name)
+		}
 	}
 	if len(names) == 0 {
 		return "none"

@@ -86,7 +86,7 @@ func All() []*Operation {
 		tool("diff_impact", "core", Reads, "Rank the tests closest to the current change", diffImpact),
 		tool("impact", "core", Reads, "Rank the tests closest to files or functions", impact),
 		tool("suggest_tests", "core", Reads, "Rank the tests for a file", suggestTests),
-	}, riskTools(), gitTools(), mapTools(), notesTools(), []*Operation{
+	}, riskTools(), gitTools(), briefingTools(), mapTools(), notesTools(), []*Operation{
 		command("affected_tests", "List the test files for changed files, as Gaffer does", affectedTests),
 		tool("execute_code", "analytics", Scripted, "Run JavaScript that joins test history with the graph", executeCode),
 		tool("search_tools", "analytics", Reads, "Find the functions that execute_code has, with their types", searchTools),
@@ -103,6 +103,14 @@ func All() []*Operation {
 		tool("check_locks", "locks", Reads, "Say which of some files are claimed", checkLocks),
 		tool("list_file_locks", "locks", Reads, "List the claims on files", listLocks).as("list-locks"),
 	}, gafferFunctions())
+}
+
+// Named returns the operation of a name, or nil.
+func Named(operations []*Operation, name string) *Operation {
+	if at := slices.IndexFunc(operations, func(o *Operation) bool { return o.Name == name }); at >= 0 {
+		return operations[at]
+	}
+	return nil
 }
 
 // Families returns a summary for each word that starts the names of several

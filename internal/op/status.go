@@ -45,6 +45,9 @@ type Status struct {
 	JobID         string   `json:"job_id,omitempty"`
 	Kind          string   `json:"kind,omitempty"`
 	KnownShards   []string `json:"known_shards,omitzero"`
+	// TimedOut and MayStillComplete are for ErrorDeadline.
+	TimedOut         bool  `json:"timed_out,omitempty"`
+	MayStillComplete *bool `json:"may_still_complete,omitempty"`
 	// StaleTests is an empty list for StatusNoEdges.
 	StaleTests []struct{} `json:"stale_tests,omitzero"`
 	// Logs is what a script logged before it failed.
@@ -72,6 +75,12 @@ func (s *Status) Error() string { return s.Message }
 // Failed reports whether something went wrong. The other statuses are answers.
 func (s *Status) Failed() bool {
 	return s.Fatal || s.Status == StatusGitError || s.Status == StatusError
+}
+
+// IsFailure reports whether a result or a *Status says that something went wrong.
+func IsFailure(result any) bool {
+	outcome, ok := result.(interface{ Failed() bool })
+	return ok && outcome.Failed()
 }
 
 // AsWikifier adds the fields by which wikifier reports a failure.

@@ -28,9 +28,9 @@ const (
 // WikiArgs is the arguments that each of wikifier's tools takes. One that honours
 // directory declares its own, which hides this one.
 type WikiArgs struct {
-	ProjectRoot string `json:"project_root" is:"common"`
-	Format      string `json:"format" is:"common" enum:"json text"`
-	TimeoutS    int    `json:"timeout_s" is:"common" range:"0.."`
+	ProjectRoot string `json:"project_root" is:"common" help:"the project's DIR"`
+	Format      string `json:"format" is:"common served" enum:"json text"`
+	TimeoutS    int    `json:"timeout_s" is:"common" range:"0.." help:"stop after this many SECONDS"`
 	Directory   string `json:"directory" is:"common ignored"`
 }
 
@@ -65,17 +65,17 @@ func failure(errorType, format string, args ...any) *Status {
 func wikiTool[A interface{ common() WikiArgs }, R interface{ settle() }](
 	name, group string, effect Effect, summary string, run func(context.Context, *project, A) (R, error),
 ) *Operation {
-	o := tool(name, group, effect, summary, func(ctx context.Context, env *Env, args A) (result R, err error) {
-		p, err := env.locate(ctx)
-		if err != nil {
-			status := env.statusOf(err)
-			status.ErrorType = ErrorProjectRoot
-			return result, status
-		}
-		if result, err = run(ctx, p, args); err == nil {
-			result.settle()
-		}
-		return result, err
+	o := tool(name, group, effect, summary, func(ctx context.Context, env *Env, args A) (R, error) {
+		return within(ctx, env.deadline(args.common().TimeoutS), func(ctx context.Context) (result R, err error) {
+			p, err := env.rootedAt(ctx, args.common().ProjectRoot)
+			if err != nil {
+				return result, err
+			}
+			if result, err = run(ctx, p, args); err == nil {
+				result.settle()
+			}
+			return result, err
+		})
 	})
 	o.Wikifier, o.Tool, o.Function = true, group != "", o.Function && group != ""
 	return o

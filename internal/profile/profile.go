@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"winnow/internal/toolgroup"
 )
@@ -23,6 +24,14 @@ type Profile struct {
 	Instructions string
 	// Bare answers a call with the result alone, and not with {result, next_steps}.
 	Bare bool
+	// Outcomes gives every failure wikifier's fields, and makes commands print JSON unless told otherwise.
+	Outcomes bool
+	// Roams lets each call of a tool name its project.
+	Roams bool
+	// Deadline is the time that one of wikifier's tools may take unless the call says otherwise, or 0 for any.
+	Deadline  time.Duration
+	Resources []Resource
+	Commands  []Command
 	// Operations has the operation behind each tool whose name means another to winnow.
 	Operations map[string]string
 	// Command is what runs if no other is named.
@@ -36,6 +45,17 @@ type Profile struct {
 	// variables has its spelling of those of winnow's that differ by more than the prefix.
 	variables map[string]string
 }
+
+// A Resource is the text of an operation's result, which an MCP client can read by its URI.
+type Resource struct {
+	URI, Description string
+	// Args is a JSON object.
+	Operation, Args string
+}
+
+// A Command is one that winnow lacks, or has for another purpose. It runs an
+// Operation, or else fails with Advice.
+type Command struct{ Name, Operation, Advice string }
 
 // Links returns the names under which the program stands in for another tool.
 func Links() []string { return []string{"chisel", "chisel-mcp", "gaffer", "wikifier"} }
@@ -75,22 +95,6 @@ func chisel(command string) *Profile {
 			"maintenance start_job job_status cancel_job optimize_storage",
 			"locks acquire_file_lock release_file_lock refresh_file_lock check_file_lock check_locks list_file_locks",
 			"issues issues issue trace",
-		),
-	}
-}
-
-func wikifier() *Profile {
-	return &Profile{
-		Name: "wikifier", Dialect: toolgroup.Wikifier, Bare: true,
-		Operations: map[string]string{"issues": "suggest_next_actions"},
-		variables:  map[string]string{"WINNOW_PROJECT_DIR": "WIKIFIER_PROJECT_ROOT"},
-		Groups: groups(
-			"core session_bootstrap prepare_edit get_dependencies get_dependents get_file_wiki list_paths suggest_next_actions update_maps",
-			"notes record_change record_changes record_deletion search_journal why_file journal",
-			"health check_changes mark_green verify_wikis health validate list_healable_stubs heal_stubs seed_source_content_hashes",
-			"map get_resolution_diagnostics get_barrel_reports get_incremental_status",
-			"cycles get_cycles",
-			"status list_core_tools get_project_status get_current_project_root issues get_files_needing_attention",
 		),
 	}
 }

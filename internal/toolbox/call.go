@@ -19,10 +19,11 @@ type Reply struct {
 	Status *op.Status
 	// Refused is set if the tool is unknown or hidden.
 	Refused bool
+	// Failed is set if something went wrong.
+	Failed bool
+	// Text is the result in words, if the call asked for that.
+	Text string
 }
-
-// Failed reports whether something went wrong.
-func (r Reply) Failed() bool { return r.Status != nil && r.Status.Failed() }
 
 // An envelope is Chisel's, and winnow's own.
 type envelope struct {
@@ -39,7 +40,13 @@ func (v *View) Call(ctx context.Context, name string, args []byte, progress func
 	tool := v.Find(name)
 	if tool == nil {
 		status := &op.Status{Status: op.StatusError, Message: v.refusal(name)}
-		return Reply{v.encode(envelope{Result: status}), status, true}
+		if v.choice.Hidden(name) != "" && v.env.Profile.Outcomes {
+			status.ErrorType = op.ErrorDisabled
+		}
+		if v.env.Profile.Outcomes {
+			status.AsWikifier()
+		}
+		return Reply{Body: v.encode(envelope{Result: status}), Status: status, Refused: true, Failed: true}
 	}
 	env := v.env.Fork()
 	defer env.Close()
@@ -60,7 +67,14 @@ func (v *View) Call(ctx context.Context, name string, args []byte, progress func
 	warning.Lock()
 	defer warning.Unlock()
 	answer.Result, answer.NextSteps = result, op.NextSteps(result, func(name string) bool { return v.Find(name) != nil })
-	return Reply{Body: v.encode(answer), Status: status}
+	reply := Reply{Body: v.encode(answer), Status: status, Failed: op.IsFailure(result)}
+	if status == nil && tool.AsksForText(args) {
+		reply.Text = v.render(result)
+		for _, warning := range answer.Warnings {
+			reply.Text += "Warning: " + warning + "\n"
+		}
+	}
+	return reply
 }
 
 func (v *View) refusal(name string) string {

@@ -16,7 +16,7 @@ func (t *Tool) Schema() *jsonschema.Schema {
 	schema := &jsonschema.Schema{Type: "object", Properties: map[string]*jsonschema.Schema{}}
 	_, params := t.NewServedArgs()
 	for _, param := range params {
-		if param.Common {
+		if param.Ignored || param.Common && !t.roams {
 			continue
 		}
 		schema.Properties[param.Name], schema.PropertyOrder = property(param), append(schema.PropertyOrder, param.Name)
@@ -31,7 +31,7 @@ func property(param op.Param) *jsonschema.Schema {
 	value := reflect.ValueOf(param.Value).Elem()
 	schema := typeOf(value.Type())
 	// Its name says all that its help would.
-	if param.Name != "limit" {
+	if param.Name != "limit" && !param.Common {
 		schema.Description = param.Help
 	}
 	if !value.IsZero() {
@@ -40,7 +40,9 @@ func property(param op.Param) *jsonschema.Schema {
 	for _, allowed := range param.Enum {
 		schema.Enum = append(schema.Enum, allowed)
 	}
-	schema.Minimum, schema.Maximum = bound(param.Min), bound(param.Max)
+	if !param.Common {
+		schema.Minimum, schema.Maximum = bound(param.Min), bound(param.Max)
+	}
 	return schema
 }
 

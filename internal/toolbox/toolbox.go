@@ -18,22 +18,25 @@ type Box struct {
 	dir      string
 	tools    []*Tool
 	switches *toolgroup.Switches
+	render   func(result any) string
 }
 
 // A Tool is an operation under the name that the profile gives it.
 type Tool struct {
 	Name string
 	*op.Operation
+	// roams is set if its schema lists the arguments that all of wikifier's tools take.
+	roams bool
 }
 
-// New returns the tools of env's profile. Each call runs in a fork of env. Any
-// error is an *op.Status.
-func New(ctx context.Context, env *op.Env) (*Box, error) {
-	b, face, operations := &Box{env: env}, env.Profile, op.All()
+// New returns the tools of env's profile. Each call runs in a fork of env. Render
+// puts a result into words. Any error is an *op.Status.
+func New(ctx context.Context, env *op.Env, render func(result any) string) (*Box, error) {
+	b, face, operations := &Box{env: env, render: render}, env.Profile, op.All()
 	for _, group := range op.Groups(face) {
 		for _, name := range group.Tools {
-			if at := slices.IndexFunc(operations, func(o *op.Operation) bool { return o.Name == cmp.Or(face.Operations[name], name) }); at >= 0 {
-				b.tools = append(b.tools, &Tool{name, operations[at]})
+			if operation := op.Named(operations, cmp.Or(face.Operations[name], name)); operation != nil {
+				b.tools = append(b.tools, &Tool{name, operation, face.Roams})
 			}
 		}
 	}
