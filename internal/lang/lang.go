@@ -144,6 +144,9 @@ type Target struct {
 	// Under, if set, makes File the attribute so named of the imported
 	// module, as a submodule is of its package. Such a target is not loaded.
 	Under string
+	// Spare is set if the target is there in case the others are wrong. A
+	// selection follows it like any other, and a map of imports leaves it out.
+	Spare bool
 }
 
 // A Role is what a change to a file means beyond the symbols in it.

@@ -89,6 +89,9 @@ func (r *resolver) outputOwner(p string) *manifest {
 // packageSources returns the code of the package in dir, without its tests,
 // its settings and the packages inside it.
 func (r *resolver) packageSources(dir string) []string {
+	if r.strict {
+		return nil
+	}
 	return remember(r.sources, dir, func() []string {
 		var files []string
 		for file := range r.tree.Under(dir) {

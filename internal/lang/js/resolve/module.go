@@ -44,9 +44,14 @@ func (r *resolver) module(dir string, imp lang.Import) lang.Resolution {
 	return remember(r.modules, request{dir, lang.Import{Spec: imp.Spec}}, func() lang.Resolution {
 		s := search{resolver: r, dir: dir, scope: scope, find: r.probe}
 		s.run(imp.Spec)
+		meant := s.meant(imp.Spec)
 		s.addBrowserTwins(imp.Spec)
 		s.addAutomaticMocks(imp.Spec)
-		return s.resolution()
+		found := s.resolution()
+		for i := range found.Targets {
+			found.Targets[i].Spare = !slices.Contains(meant, found.Targets[i].File)
+		}
+		return found
 	})
 }
 
@@ -160,7 +165,11 @@ func (s *search) applyCompilerPaths(spec string) {
 	for dir := range lang.Upward(s.dir) {
 		found := false
 		for _, config := range s.compilersAt(dir) {
+			before := len(s.files)
 			for _, p := range config.candidates(spec) {
+				if s.strict && len(s.files) > before {
+					break
+				}
 				if p == path.Join(config.baseURL, spec) {
 					// Every bare import leads here, so a miss says nothing.
 					found = found || len(s.find(p)) > 0

@@ -29,6 +29,10 @@ type resolver struct {
 	sources   map[string][]string
 	modules   map[request]lang.Resolution
 
+	// strict is set on a copy that makes no guesses. Its probed is probedStrictly.
+	strict         bool
+	probedStrictly map[string][]string
+
 	// These cover the whole repository, and are built on first use.
 	packageDirs map[string][]string
 	commands    map[string][]command
@@ -52,6 +56,8 @@ func New(tree lang.Tree) lang.Resolver {
 		probed:    map[string][]string{},
 		sources:   map[string][]string{},
 		modules:   map[request]lang.Resolution{},
+
+		probedStrictly: map[string][]string{},
 	}
 	r.reader = static.NewReader(tree.Read, r.settingsImport)
 	return r

@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -35,6 +36,14 @@ type tsconfig struct {
 type pathRule struct {
 	pattern      string
 	replacements []string
+}
+
+// rank is highest for the rule that the compiler prefers.
+func (p pathRule) rank() int {
+	if at := strings.IndexByte(p.pattern, '*'); at >= 0 {
+		return at
+	}
+	return math.MaxInt
 }
 
 func isTSConfigName(name string) bool {
@@ -120,6 +129,7 @@ func (r *resolver) readTSConfig(config *tsconfig, file string) gjson.Result {
 				}
 				config.paths = append(config.paths, rule)
 			}
+			slices.SortStableFunc(config.paths, func(a, b pathRule) int { return b.rank() - a.rank() })
 		}
 	}
 	for _, include := range folders(json.Get("include")) {
@@ -162,7 +172,8 @@ func (r *resolver) extended(dir, spec string) []string {
 	return files
 }
 
-// candidates returns the paths that "paths" and "baseUrl" give a bare import.
+// candidates returns the paths that "paths" and "baseUrl" give a bare import,
+// the compiler's choice first.
 func (c *tsconfig) candidates(spec string) []string {
 	base := c.baseURL
 	if base == "" {

@@ -65,7 +65,10 @@ func (r *resolver) addMatch(out *result, from *scope, m match, spec, name string
 	if sub != nil {
 		r.addModule(out, sub, "")
 	}
+	// A package can bind a submodule's name to something else, but seldom does.
+	out.spare = sub != nil && !sub.isNamespace()
 	r.addModule(out, m.module, name)
+	out.spare = false
 	switch {
 	case sub != nil && !sub.isNamespace():
 		m.module = sub

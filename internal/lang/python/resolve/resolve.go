@@ -95,18 +95,24 @@ func (r *resolver) resolve(from *scope, imp lang.Import) lang.Resolution {
 // A result is a Resolution that is being built, without duplicates.
 type result struct {
 	lang.Resolution
-	targets map[lang.Target]bool
+	// targets gives each one's place in Targets, by its form without Spare.
+	targets map[lang.Target]int
 	loads   map[string]bool
+	// spare marks the targets that are added while it is set.
+	spare bool
 }
 
 func (out *result) target(target lang.Target) {
 	if out.targets == nil {
-		out.targets = map[lang.Target]bool{}
+		out.targets = map[lang.Target]int{}
 	}
-	if !out.targets[target] {
-		out.targets[target] = true
-		out.Targets = append(out.Targets, target)
+	if at, ok := out.targets[target]; ok {
+		out.Targets[at].Spare = out.Targets[at].Spare && out.spare
+		return
 	}
+	out.targets[target] = len(out.Targets)
+	target.Spare = out.spare
+	out.Targets = append(out.Targets, target)
 }
 
 func (out *result) load(files ...string) {

@@ -277,3 +277,14 @@ func TestProject(t *testing.T) {
 		}
 	}
 }
+
+func TestAPackageIsSpareBesideItsSubmodule(t *testing.T) {
+	r := New(treeOf(shop, nil))
+	for name, want := range map[string]string{"cart": "src/shop/cart.py", "pay": "src/shop/pay/__init__.py", "total": "src/shop/__init__.py:total"} {
+		found := r.Resolve("tests/test_a.py", &lang.Head{Imports: []lang.Import{{Spec: "shop", Name: name}}}).Imports[0]
+		meant := slices.DeleteFunc(slices.Clone(found.Targets), func(target lang.Target) bool { return target.Spare })
+		if got := strings.Join(showTargets(meant), " "); got != want {
+			t.Errorf("from shop import %s means %q, want %q", name, got, want)
+		}
+	}
+}

@@ -1,0 +1,37 @@
+package resolve
+
+import (
+	"path"
+	"slices"
+
+	"winnow/internal/lang"
+)
+
+// meant returns those files of a finished search that the import's author
+// meant: what the first rule that applies finds, without guesses. A rule may
+// find several, such as a file and its declarations, or one for each platform.
+func (s *search) meant(spec string) []string {
+	if len(distinct(s.files)) < 2 && !s.guessed {
+		return s.files
+	}
+	strict := *s.resolver
+	strict.strict, strict.probed = true, s.probedStrictly
+	t := search{resolver: &strict, dir: s.dir, scope: s.scope, find: strict.probe, filesOnly: true}
+	if plain := withoutQuery(spec); lang.IsRelative(plain) {
+		t.relative(join(t.dir, plain))
+	} else {
+		t.applyCompilerPaths(plain)
+	}
+	if len(t.files) == 0 {
+		t.applyAliases(spec)
+	}
+	if len(t.files) == 0 {
+		t.run(spec)
+	}
+	// Tools that try such an extension at all try it after those of code.
+	isOptional := func(file string) bool { return isOptionalExtension(path.Ext(file)) && path.Ext(file) != path.Ext(spec) }
+	if sure := slices.DeleteFunc(slices.Clone(t.files), isOptional); slices.ContainsFunc(sure, isRunnable) {
+		return sure
+	}
+	return t.files
+}
