@@ -22,15 +22,29 @@ func (ix *Index) Imports(f *link.File) (paths []string) {
 			}
 		}
 	}
-	for _, edge := range ix.told.edges[f.Path] {
-		for _, path := range edge.modules {
-			if ix.world.IsCode(path) {
-				paths = append(paths, path)
-			}
-		}
-	}
+	paths = append(paths, slices.DeleteFunc(ix.ToldImports(f.Path), func(path string) bool { return !ix.world.IsCode(path) })...)
 	slices.Sort(paths)
 	return slices.DeleteFunc(slices.Compact(paths), func(path string) bool { return path == f.Path })
+}
+
+// ToldImports returns the files that extractors say a file imports.
+func (ix *Index) ToldImports(path string) (paths []string) {
+	for _, edge := range ix.told.edges[path] {
+		paths = append(paths, edge.modules...)
+	}
+	return paths
+}
+
+// Declarers appends the files that declare the name which a hub stands for.
+func (ix *Index) Declarers(files []FileID, hub ID) []FileID {
+	for _, to := range ix.Out(hub) {
+		// A type's name leads to its methods too.
+		if owner := ix.Owner(to); owner != store.NoFile && (len(files) == 0 || files[len(files)-1] != owner) &&
+			ix.Kind(to) == link.Symbol && !strings.Contains(ix.Label(to), ".") {
+			files = append(files, owner)
+		}
+	}
+	return files
 }
 
 func (ix *Index) declarers(f *link.File) (paths []string) {
@@ -50,13 +64,7 @@ func (ix *Index) declarers(f *link.File) (paths []string) {
 	slices.Sort(hubs)
 	var files []FileID
 	for _, hub := range slices.Compact(hubs) {
-		for _, to := range ix.Out(hub) {
-			// A type's name leads to its methods too.
-			if owner := ix.Owner(to); owner != store.NoFile && (len(files) == 0 || files[len(files)-1] != owner) &&
-				ix.Kind(to) == link.Symbol && !strings.Contains(ix.Label(to), ".") {
-				files = append(files, owner)
-			}
-		}
+		files = ix.Declarers(files, hub)
 	}
 	slices.Sort(files)
 	for _, other := range slices.Compact(files) {

@@ -12,6 +12,9 @@ type File struct {
 	// Steps is the imports whose loading may do something, in order. Like the
 	// hashes, it serves to compare versions and is not stored.
 	Steps []Step
+	// Sites is the imports as they are written, in order. Only the map reads
+	// them: they are no part of any hash, placement or edge.
+	Sites []Site
 }
 
 // A Step is an import's part in loading a file.

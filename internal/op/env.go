@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"winnow/internal/config"
+	"winnow/internal/depmap"
 	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/index"
@@ -106,6 +107,9 @@ type project struct {
 	scoped bool
 	// runnerArgs is what the user gives the runner, or the whole command.
 	runnerArgs []string
+	// depmap is the import map of mapOf, once it is asked for.
+	depmap *depmap.Map
+	mapOf  *index.Index
 }
 
 func (e *Env) locate(ctx context.Context) (*project, error) {

@@ -102,6 +102,9 @@ func OutlineKey(path string) Key { return fileScope(path).key(Outline, "") }
 // UnitKey is the loading of a unit.
 func UnitKey(unit string) Key { return spaceScope(unit).key(Unit, "") }
 
+// SpaceNameKey is a top-level name of a space. It leads to the symbols so named.
+func SpaceNameKey(space, name string) Key { return spaceScope(space).key(Hub, name) }
+
 // ContentKey is the bytes of a file that is embedded, or imported as data.
 func ContentKey(path string) Key { return fileScope(path).key(Hub, "content") }
 

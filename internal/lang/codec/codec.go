@@ -1,8 +1,8 @@
 // Package codec stores the facts of a file as one self-contained string, which
 // a snapshot can carry over unread. Symbol hashes are left out.
 //
-// The string has three parts, each with its length first: the head, the texts
-// and the symbols. The first two can be read without the rest.
+// The string has four parts: the head, the texts, the sites and the symbols.
+// The first three start with their length, and can be read without the rest.
 package codec
 
 import (
@@ -45,9 +45,7 @@ func Encode(file *lang.File) string {
 	part.number(int(file.Flags))
 	part.number(len(file.Imports))
 	for _, imp := range file.Imports {
-		part.number(int(imp.Kind))
-		part.text(imp.Spec)
-		part.text(imp.Name)
+		part.imported(imp)
 	}
 	out.text(string(part))
 
@@ -58,6 +56,10 @@ func Encode(file *lang.File) string {
 			part.text(text)
 		}
 	}
+	out.text(string(part))
+
+	part = part[:0]
+	part.sites(file)
 	out.text(string(part))
 
 	part = part[:0]
@@ -84,6 +86,12 @@ func Encode(file *lang.File) string {
 	out.number(refs)
 	out.number(len(table.index))
 	return string(out) + string(table.list) + string(part)
+}
+
+func (w *writer) imported(imp lang.Import) {
+	w.number(int(imp.Kind))
+	w.text(imp.Spec)
+	w.text(imp.Name)
 }
 
 func (w *writer) ref(ref lang.Ref, table *names) {
@@ -123,6 +131,10 @@ func (r *reader) text() string {
 	return s
 }
 
+func (r *reader) imported() lang.Import {
+	return lang.Import{Kind: lang.ImportKind(r.number()), Spec: r.text(), Name: r.text()}
+}
+
 func (r *reader) ref(table []string) lang.Ref {
 	tag := r.number()
 	ref := lang.Ref{Kind: lang.RefKind(tag & 15), Use: lang.Use(tag >> 4), Name: table[r.number()]}
@@ -141,7 +153,7 @@ func Head(stored string) *lang.Head {
 	head := &lang.Head{Package: r.text(), Constraint: r.text(), Flags: lang.FileFlags(r.number())}
 	head.Imports = make([]lang.Import, r.number())
 	for i := range head.Imports {
-		head.Imports[i] = lang.Import{Kind: lang.ImportKind(r.number()), Spec: r.text(), Name: r.text()}
+		head.Imports[i] = r.imported()
 	}
 	return head
 }
@@ -169,10 +181,11 @@ func Texts(stored string) iter.Seq2[int, string] {
 	}
 }
 
-// Decode returns stored facts without their Texts. Its strings share stored.
+// Decode returns stored facts without their Texts and Sites. Its strings share stored.
 func Decode(stored string) *lang.File {
 	file := &lang.File{Head: *Head(stored)}
 	r := reader{stored}
+	r.text()
 	r.text()
 	r.text()
 	refs := make([]lang.Ref, r.number())

@@ -35,6 +35,10 @@ func TestA() { lib.Use(T{}, "a b.txt") }`,
 		if len(texts) == 0 || !slices.Equal(texts, wantTexts) {
 			t.Errorf("%s: texts are %q, want %q", path, texts, wantTexts)
 		}
+		if _, got := codec.Sites(stored); len(got) == 0 || fmt.Sprint(got) != fmt.Sprint(want.Sites) {
+			t.Errorf("%s: sites are %v, want %v", path, got, want.Sites)
+		}
+		want.Sites = nil
 		if got, want := fmt.Sprintf("%+v", *codec.Decode(stored)), fmt.Sprintf("%+v", *want); got != want {
 			t.Errorf("%s:\n got %s\nwant %s", path, got, want)
 		}

@@ -46,6 +46,7 @@ func (x *extractor) readImports() {
 		}
 		index := x.Import(lang.Import{Spec: importPath})
 		x.Add(lang.LoadSymbol, lang.Ref{Kind: lang.Loads, Index: index})
+		x.Sites = append(x.Sites, lang.Site{Import: x.Imports[index], Line: x.lines.PositionFor(spec.Pos(), false).Line})
 		name := guessName(importPath)
 		if spec.Name != nil {
 			name = spec.Name.Name

@@ -93,7 +93,7 @@ func extract(file, src string, hash bool) *lang.File {
 		fromPackage: map[string]bool{}, picked: map[string]bool{}, fresh: map[int32]bool{}, constants: map[string]syntax.Node{},
 		order: loadOrder{after: map[int32]int{}}, state: sharedState{writes: map[int32][]write{}},
 	}
-	var markup string
+	whole, markup := src, ""
 	if ext == ".vue" || ext == ".svelte" {
 		src, markup = splitComponent(src)
 	}
@@ -126,6 +126,10 @@ func extract(file, src string, hash bool) *lang.File {
 	if tree.HasError {
 		x.Flags |= lang.Broken
 		x.salvageImports(src)
+	}
+	x.readSites()
+	if tree.HasError || markup != "" {
+		x.addUnparsedSites(whole)
 	}
 	if hash {
 		x.hashUnread(tree.unread)

@@ -131,6 +131,7 @@ func (x *extractor) dynamicImport(function string, args []syntax.Node) {
 	case !strings.HasSuffix(function, "import_module") && function != "__import__" && function != "pytest.importorskip":
 		imp.Kind = lang.Mention
 	}
+	x.noteDynamicSite(imp, name)
 	x.each(func(symbol int32) { x.AddModule(symbol, imp) })
 }
 

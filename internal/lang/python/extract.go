@@ -114,6 +114,7 @@ func extract(file, src string, hash bool) *lang.File {
 		x.walker = walker{symbol: b.symbol}
 		x.walkBody(b.node)
 	}
+	x.readSites()
 	x.readExamples()
 	x.readExports()
 	x.findWrappers()

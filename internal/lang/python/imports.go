@@ -14,10 +14,15 @@ func (x *extractor) pause() {
 	x.Bind(lang.PauseName, lang.Ref{Kind: lang.Local, Index: lang.LoadSymbol})
 }
 
+// moduleName returns what follows "from" in an import statement, or "".
+func moduleName(n syntax.Node) string {
+	return strings.Join(strings.Fields(n.Field("module_name").Text()), "")
+}
+
 // eachImport visits what an import statement binds: the name, what it then
 // means, and the import that is loaded for it.
 func (x *extractor) eachImport(n syntax.Node, visit func(name string, ref lang.Ref, loaded int32)) {
-	from := strings.Join(strings.Fields(n.Field("module_name").Text()), "")
+	from := moduleName(n)
 	for part := range n.Children() {
 		if part.Kind() == "wildcard_import" {
 			at := x.Import(lang.Import{Spec: from})

@@ -111,7 +111,7 @@ func (x *extractor) conditional(n syntax.Node, owner int32) {
 		symbol := x.declare(lang.MainName, lang.Function, n)
 		x.hash(symbol, n.Field("consequence"))
 		x.bodies = append(x.bodies, body{symbol, n.Field("consequence")})
-	case condition == "TYPE_CHECKING" || strings.HasSuffix(condition, ".TYPE_CHECKING") && dotted(n.Field("condition")) != "":
+	case isTypeChecking(n.Field("condition")):
 		root, _, _ := strings.Cut(condition, ".")
 		x.requireBound(root)
 	default:
