@@ -24,9 +24,8 @@ import (
 type Map struct {
 	ix      *index.Index
 	sources map[string]*source
-	// units returns the files of each unit, and users who imports what.
-	units func() map[string][]string
-	users func() *users
+	units   func() *units
+	users   func() *users
 }
 
 // A source is a file's imports, with what each resolves to.
@@ -109,4 +108,17 @@ func (m *Map) Load(paths []string) {
 		}
 	}
 	parallel.For(len(inSpaces), func(_, at int) { m.settle(inSpaces[at]) })
+}
+
+// Actionable returns those of a file's edges that are worth a look.
+func (m *Map) Actionable(path string) []Edge {
+	// Which files of a space are meant is costly to find, and never in such doubt.
+	s := m.source(path)
+	if s.place.Space != "" && !slices.ContainsFunc(s.sites, func(site lang.Site) bool { return site.Flags != 0 }) {
+		return nil
+	}
+	// Nothing is to be done about an import for a type checker, and a followed edge repeats its barrel's.
+	return slices.DeleteFunc(slices.Clone(m.Edges(path)), func(edge Edge) bool {
+		return !edge.IsLow() || edge.Flags&lang.TypeOnly != 0 || edge.Barrel != ""
+	})
 }

@@ -22,6 +22,8 @@ type Edge struct {
 	Flags lang.SiteFlags
 	// Barrel is the file that the statement names, if the edge was followed from there.
 	Barrel string
+	// Own is set for a file of the same package, which needs no import.
+	Own    bool
 	Reason Reason
 }
 
@@ -36,6 +38,8 @@ const (
 	Dynamic     Reason = "dynamic_literal"
 	// SamePackage is the use of a name that another file of the package declares.
 	SamePackage Reason = "same_package"
+	// MethodName is the use of a name that a method has, of a type that is at hand.
+	MethodName Reason = "method_name"
 	// WholePackage leads to each file of a package, since no name tells which is meant.
 	WholePackage Reason = "whole_package"
 	// Ambiguous leads to each of several modules, among which the environment chooses.
@@ -48,12 +52,39 @@ const (
 	UnresolvedRelative Reason = "unresolved_relative"
 )
 
+// Words says a reason to people.
+func (r Reason) Words() string {
+	switch r {
+	case Static:
+		return "plain"
+	case ViaBarrel:
+		return "through a barrel"
+	case Conditional:
+		return "conditional"
+	case Dynamic:
+		return "dynamic"
+	case MethodName:
+		return "by a method's name"
+	case Told:
+		return "from an extractor"
+	case Computed:
+		return "computed"
+	case External:
+		return "outside the project"
+	case Unresolved:
+		return "missing or generated"
+	case UnresolvedRelative:
+		return "not at that path"
+	}
+	return strings.ReplaceAll(string(r), "_", " ")
+}
+
 // Confidence is on wikifier's scale, and 0 for an import that leads to no file.
 func (e *Edge) Confidence() float64 {
 	switch e.Reason {
 	case Static, SamePackage:
 		return 0.9
-	case ViaBarrel, WholePackage, Told:
+	case ViaBarrel, MethodName, WholePackage, Told:
 		return 0.7
 	case Conditional:
 		return 0.55
@@ -71,14 +102,11 @@ func (e *Edge) IsConditional() bool { return e.Flags&(lang.Guarded|lang.Deferred
 // IsLow reports whether the edge is of low confidence, for another reason than being dynamic.
 func (e *Edge) IsLow() bool { return e.Path != "" && e.Flags&lang.Dynamic == 0 && e.Confidence() < 0.6 }
 
-// IsActionable reports whether the edge is worth a look. That of a type checker is not.
-func (e *Edge) IsActionable() bool { return e.IsLow() && e.Flags&lang.TypeOnly == 0 }
-
 // IsUnresolved reports whether the import may mean a file of the project that cannot be named.
 func (e *Edge) IsUnresolved() bool { return e.Path == "" && e.Reason != External }
 
 // IsWritten reports whether an import names the file, or its package.
-func (e *Edge) IsWritten() bool { return e.Path != "" && e.Barrel == "" && e.Reason != SamePackage }
+func (e *Edge) IsWritten() bool { return e.Path != "" && e.Barrel == "" && !e.Own }
 
 // Imports returns an edge for each statement of a file and each file that it leads
 // to, in the order of the source. Those that lead to none are among them.
@@ -86,10 +114,7 @@ func (m *Map) Imports(path string) []Edge { return m.imports(m.source(path)) }
 
 func (m *Map) imports(s *source) []Edge {
 	var list edgeList
-	var uses *spaceUses
-	if s.place.Space != "" {
-		uses = m.usesOf(s)
-	}
+	uses, inSpace := m.usesOf(s), s.place.Space != ""
 	for at, site := range s.sites {
 		resolved := s.place.Imports[at]
 		edge := Edge{Raw: site.Spec, Line: site.Line, Flags: site.Flags, Reason: reasonOf(site.Flags)}
@@ -107,18 +132,21 @@ func (m *Map) imports(s *source) []Edge {
 		}
 		for _, edge.Path = range files {
 			list.add(edge, takenBy(site)...)
-			if uses == nil {
+			if !inSpace {
 				m.addFollowed(&list, edge, site.Names)
 			}
 		}
 		for _, target := range resolved.Targets {
 			if target.Space != "" {
-				m.addSpace(&list, s, edge, target.Space, uses.from(site.Import))
+				m.addSpace(&list, uses, edge, target.Space, uses.imported[site.Import])
 			}
 		}
 	}
-	if uses != nil {
-		m.addDeclarers(&list, s, Edge{Reason: SamePackage}, s.place.Space, uses.own)
+	if inSpace {
+		own := Edge{Own: true, Reason: SamePackage}
+		m.addDeclarers(&list, uses, own, s.place.Space, uses.own)
+		uses.ways[s.place.Space], uses.ways[s.place.Unit] = own, own
+		m.addMethods(&list, uses)
 	}
 	for _, path := range m.ix.ToldImports(s.path) {
 		list.add(Edge{Path: path, Reason: Told})
@@ -200,7 +228,7 @@ func (l *edgeList) add(edge Edge, names ...string) {
 	key := edgeKey{edge.Path, edge.Raw, edge.Line, edge.Reason}
 	at, ok := l.at[key]
 	if !ok {
-		at = len(l.edges)
+		at, edge.Names = len(l.edges), nil
 		l.at[key], l.edges = at, append(l.edges, edge)
 	}
 	l.edges[at].Names = append(l.edges[at].Names, names...)

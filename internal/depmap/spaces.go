@@ -14,20 +14,20 @@ import (
 
 // spaceUses holds the names that a file uses, from each import and from its own space.
 type spaceUses struct {
+	*source
 	imported map[lang.Import][]string
 	own      []string
-}
-
-func (u *spaceUses) from(imp lang.Import) []string {
-	if u == nil {
-		return nil
-	}
-	return u.imported[imp]
+	// named holds the hubs of the names that were found, and ways the edge by which each unit is in reach.
+	named map[index.ID]bool
+	ways  map[string]Edge
 }
 
 func (m *Map) usesOf(s *source) *spaceUses {
+	uses := &spaceUses{source: s, imported: map[lang.Import][]string{}, named: map[index.ID]bool{}, ways: map[string]Edge{}}
+	if s.place.Space == "" {
+		return uses
+	}
 	f := codec.Decode(s.facts)
-	uses := &spaceUses{imported: make(map[lang.Import][]string, len(f.Imports))}
 	type use struct {
 		from int32
 		name string
@@ -58,26 +58,26 @@ func (m *Map) usesOf(s *source) *spaceUses {
 	return uses
 }
 
-func (m *Map) addSpace(list *edgeList, s *source, edge Edge, space string, names []string) {
-	if m.addDeclarers(list, s, edge, space, names) {
+func (m *Map) addSpace(list *edgeList, uses *spaceUses, edge Edge, space string, names []string) {
+	if uses.ways[space] = edge; m.addDeclarers(list, uses, edge, space, names) {
 		return
 	}
 	edge.Reason = WholePackage
-	for _, edge.Path = range m.units()[space] {
+	for _, edge.Path = range m.units().files[space] {
 		list.add(edge)
 	}
 }
 
 // addDeclarers adds the files that declare some names, and reports whether there are any.
-func (m *Map) addDeclarers(list *edgeList, s *source, edge Edge, space string, names []string) (found bool) {
+func (m *Map) addDeclarers(list *edgeList, uses *spaceUses, edge Edge, space string, names []string) (found bool) {
 	var files []index.FileID
 	for _, name := range names {
 		hub, ok := m.ix.Find(link.SpaceNameKey(space, name))
 		if !ok {
 			continue
 		}
-		files = m.ix.Declarers(files[:0], hub)
-		for _, file := range m.visible(s, space, files) {
+		uses.named[hub], files = true, m.ix.Declarers(files[:0], hub)
+		for _, file := range m.visible(uses.source, space, files) {
 			edge.Path, found = m.ix.Path(file), true
 			list.add(edge, name)
 		}
@@ -93,20 +93,68 @@ func (m *Map) visible(s *source, space string, files []index.FileID) []index.Fil
 	}
 	// What a package's tests declare is there for those tests alone.
 	files = slices.DeleteFunc(files, func(file index.FileID) bool {
-		unit := m.ix.File(file).Unit
+		unit := m.units().of[file]
 		return unit != space && unit != s.place.Unit
 	})
 	slices.SortFunc(files, func(a, b index.FileID) int { return strings.Compare(m.ix.Path(a), m.ix.Path(b)) })
 	return files
 }
 
-func (m *Map) findUnits() map[string][]string {
-	units := map[string][]string{}
-	for _, path := range m.Files(".") {
-		if id, ok := m.ix.FindFile(path); ok {
-			unit := m.ix.File(id).Unit
-			units[unit] = append(units[unit], path)
+// addMethods adds the files with a method whose name the file uses, since a type's methods
+// may be spread over its package. With no types to go by, the method's type must be one
+// that the file names, or that is named by something it names.
+func (m *Map) addMethods(list *edgeList, uses *spaceUses) {
+	ix, unitOf := m.ix, m.units().of
+	file, _ := ix.FindFile(uses.path)
+	var members []index.ID
+	for _, node := range ix.Nodes(file) {
+		for _, to := range ix.Out(node) {
+			if ix.Kind(to) == link.Member {
+				members = append(members, to)
+			}
 		}
 	}
-	return units
+	slices.Sort(members)
+	isNamed := func(hub index.ID) bool { return uses.named[hub] }
+	held := map[index.ID]bool{}
+	isHeld := func(hub index.ID) bool {
+		if _, known := held[hub]; !known && ix.Kind(hub) == link.Hub {
+			held[hub] = isNamed(hub) || slices.ContainsFunc(ix.In(hub), func(user index.ID) bool {
+				return ix.Kind(user) == link.Symbol && slices.ContainsFunc(ix.In(user), isNamed)
+			})
+		}
+		return held[hub]
+	}
+	var found []Edge
+	for _, member := range slices.Compact(members) {
+		for _, gate := range ix.Out(member) {
+			if edge, ok := uses.ways[unitOf[ix.Owner(gate)]]; ok && slices.ContainsFunc(ix.In(gate), isHeld) {
+				edge.Path, edge.Reason, edge.Names = ix.Path(ix.Owner(gate)), MethodName, []string{ix.Label(ix.Out(gate)[0])}
+				found = append(found, edge)
+			}
+		}
+	}
+	slices.SortFunc(found, func(a, b Edge) int { return strings.Compare(a.Path, b.Path) })
+	for _, edge := range found {
+		list.add(edge, edge.Names...)
+	}
+}
+
+// units holds the files of each unit, sorted, and the unit of each file.
+type units struct {
+	files map[string][]string
+	of    []string
+}
+
+func (m *Map) findUnits() *units {
+	u := &units{files: map[string][]string{}, of: make([]string, m.ix.Files())}
+	for id := range m.ix.Files() {
+		if f := m.ix.File(id); f.Unit != "" {
+			u.of[id], u.files[f.Unit] = f.Unit, append(u.files[f.Unit], f.Path)
+		}
+	}
+	for _, files := range u.files {
+		slices.Sort(files)
+	}
+	return u
 }

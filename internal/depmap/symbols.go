@@ -19,6 +19,8 @@ type Use struct {
 	Line int
 	// Depth is 1 for a direct use.
 	Depth int
+	// ByName is set if only a member's name shows the use, and another type has a method so named.
+	ByName bool
 }
 
 // Symbols returns the names that a file declares, members as Type.name, sorted.
@@ -43,7 +45,7 @@ func (m *Map) Uses(path, symbol string, depth int) (uses []Use) {
 		for rim, ring := []index.ID{id}, 1; len(rim) > 0 && (depth == 0 || ring <= depth); ring++ {
 			rim = w.step(rim)
 			for _, id := range rim {
-				uses = append(uses, Use{File: m.ix.Path(m.ix.Owner(id)), Symbol: m.ix.Label(id), Depth: ring})
+				uses = append(uses, Use{File: m.ix.Path(m.ix.Owner(id)), Symbol: m.ix.Label(id), Depth: ring, ByName: w.guessed.Has(id)})
 			}
 			// All that imports a file depends on its load, which says nothing of the symbol.
 			rim = slices.DeleteFunc(rim, func(id index.ID) bool { return m.ix.Kind(id) == link.Load })
@@ -83,7 +85,8 @@ func (m *Map) addLines(uses []Use) {
 type useWalk struct {
 	*Map
 	path string
-	seen index.Set
+	// guessed marks the nodes that are reached through a name which several methods have.
+	seen, guessed index.Set
 	// near marks the files that lead to path. It is filled in on demand.
 	near map[string]bool
 }
@@ -102,7 +105,9 @@ func (w *useWalk) step(symbols []index.ID) (users []index.ID) {
 	for ix := w.ix; len(stack) > 0; {
 		at := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
+		isGuess := w.guessed.Has(at.id) || ix.Kind(at.id).IsEnabler() && len(ix.Out(at.id)) > 1
 		for _, from := range ix.In(at.id) {
+			met := w.seen.Has(from)
 			switch kind, isGate := ix.Kind(from), ix.Kind(at.id).IsGate(); {
 			case isGate && (kind == link.Member || w.isProperty(from, at.id)):
 				if w.seen.Add(from) {
@@ -120,6 +125,9 @@ func (w *useWalk) step(symbols []index.ID) (users []index.ID) {
 				if w.seen.Add(from) {
 					stack = append(stack, visit{from, at.byMember})
 				}
+			}
+			if isGuess && !met && w.seen.Has(from) {
+				w.guessed.Add(from)
 			}
 		}
 	}
@@ -139,7 +147,7 @@ func (w *useWalk) isNear(path string) bool {
 		// In a space, a type and its methods may be in different files.
 		start := []string{w.path}
 		if place := w.source(w.path).place; place.Space != "" {
-			start = slices.Concat(start, w.units()[place.Space], w.units()[place.Unit])
+			start = slices.Concat(start, w.units().files[place.Space], w.units().files[place.Unit])
 		}
 		w.near = map[string]bool{}
 		for _, path := range slices.Concat(append(Rings(start, 0, w.Dependents), start)...) {

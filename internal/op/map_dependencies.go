@@ -52,8 +52,7 @@ type Dependency struct {
 	SamePackage bool     `json:"same_package,omitempty"`
 	// Barrel is the file that the statement names, if ViaBarrel is set.
 	Barrel string `json:"barrel,omitempty"`
-	// Raw is the module as it is written, and Reason how it was resolved.
-	Raw    string        `json:"-"`
+	// Reason is for people; programs have the fields above.
 	Reason depmap.Reason `json:"-"`
 }
 
@@ -132,7 +131,7 @@ func (p *project) dependency(edge *depmap.Edge) Dependency {
 	row := Dependency{
 		Line: edge.Line, Names: append([]string{}, edge.Names...), Conditional: edge.IsConditional(), Dynamic: edge.Flags&lang.Dynamic != 0,
 		ViaBarrel: edge.Barrel != "", Confidence: edge.Confidence(), TypeOnly: edge.Flags&lang.TypeOnly != 0,
-		SamePackage: edge.Reason == depmap.SamePackage, Raw: edge.Raw, Reason: edge.Reason,
+		SamePackage: edge.Own, Reason: edge.Reason,
 	}
 	if edge.Path != "" {
 		row.Path = p.shown(edge.Path)

@@ -40,6 +40,8 @@ type SymbolUse struct {
 	Line   int    `json:"line"`
 	// Depth is absent for a direct use.
 	Depth int `json:"depth,omitempty"`
+	// ByName is set if it may be a use of another type's method of the same name.
+	ByName bool `json:"by_name,omitempty"`
 }
 
 func getDependents(ctx context.Context, p *project, args DependentsArgs) (*Dependents, error) {
@@ -101,7 +103,7 @@ func findSymbol(declared []string, given, file string) (string, error) {
 func (p *project) symbolUses(uses []depmap.Use, path string) (rows []SymbolUse, rings [][]string) {
 	seen := map[string]bool{path: true}
 	for _, use := range uses {
-		row := SymbolUse{File: p.shown(use.File), Symbol: use.Symbol, Line: use.Line}
+		row := SymbolUse{File: p.shown(use.File), Symbol: use.Symbol, Line: use.Line, ByName: use.ByName}
 		if use.Depth > 1 {
 			row.Depth = use.Depth
 		}

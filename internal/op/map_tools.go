@@ -14,6 +14,11 @@ func mapTools() []*Operation {
 	return []*Operation{
 		wikiTool("get_dependencies", "map", Reads, "List what a file imports", getDependencies).as("dependencies"),
 		wikiTool("get_dependents", "map", Reads, "List what imports a file, or uses a symbol of it", getDependents).as("dependents"),
+		wikiTool("list_paths", "map", Reads, "List the files of code in a folder", listPaths),
+		wikiTool("get_cycles", "map", Reads, "List import cycles, each with the edge to break", getCycles).as("cycles"),
+		wikiTool("get_resolution_diagnostics", "map", Reads, "List the unresolved and the doubtful imports", resolutionDiagnostics),
+		wikiTool("get_barrel_reports", "map", Reads, "List the JS and TS files that re-export", barrelReports),
+		command("graph", "Draw the imports of a file, a folder or the current change", drawGraph),
 		wikiTool("update_maps", "", Settles, "Bring the import map up to date", updateMaps),
 		wikiTool("get_incremental_status", "", Reads, "Say how far the stored map is behind", incrementalStatus),
 	}
@@ -74,6 +79,29 @@ func (p *project) openAt(ctx context.Context, given string) (*index.Index, strin
 		return nil, "", failure(ErrorFileNotFound, "%s is not in the map, since it is ignored or in a submodule; see `git check-ignore -v`, or set WINNOW_INCLUDE_IGNORED=1", given)
 	}
 	return ix, path, nil
+}
+
+// oneProject returns the scope, unless that is a folder of projects.
+func (p *project) oneProject() (*MapScope, error) {
+	scope := p.mapScope()
+	if scope.Container {
+		return nil, failure(ErrorScope, "%s is a folder of %s, not one project; name one of them with project_root or --project-dir",
+			p.dir, Plural(scope.ChildProjectCount, "project"))
+	}
+	return scope, nil
+}
+
+// openMapped opens the index, and returns its map and the files in the project's scope.
+func (p *project) openMapped(ctx context.Context) (*depmap.Map, []string, error) {
+	scope, err := p.oneProject()
+	if err != nil {
+		return nil, nil, err
+	}
+	ix, err := p.open(ctx, index.Auto, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	return p.importMap(ix), scope.mapped(ix, p.scope), nil
 }
 
 // mapFolder returns the work tree's name for a folder of the project, which is all of it if none is given.

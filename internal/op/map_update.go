@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"winnow/internal/depmap"
 	"winnow/internal/index"
 	"winnow/internal/lang"
 )
@@ -62,10 +61,9 @@ func updateMaps(ctx context.Context, p *project, args UpdateMapsArgs) (*MapUpdat
 	if err != nil {
 		return nil, err
 	}
-	scope := p.mapScope()
-	if scope.Container {
-		return nil, failure(ErrorScope, "%s is a folder of %s, not one project; name one of them with project_root or --project-dir",
-			p.dir, Plural(scope.ChildProjectCount, "project"))
+	scope, err := p.oneProject()
+	if err != nil {
+		return nil, err
 	}
 	if args.Quiet {
 		p.Progress = nil
@@ -93,7 +91,7 @@ func updateMaps(ctx context.Context, p *project, args UpdateMapsArgs) (*MapUpdat
 		}
 		for _, edge := range edges {
 			result.Edges = append(result.Edges, MapEdge{
-				p.shown(path), p.shown(edge.Path), edge.Barrel != "", edge.Reason == depmap.SamePackage, edge.Flags&lang.TypeOnly != 0, edge.Flags&lang.Dynamic != 0,
+				p.shown(path), p.shown(edge.Path), edge.Barrel != "", edge.Own, edge.Flags&lang.TypeOnly != 0, edge.Flags&lang.Dynamic != 0,
 			})
 		}
 	}

@@ -1,0 +1,80 @@
+package op
+
+import (
+	"context"
+	"path/filepath"
+	"strings"
+
+	"winnow/internal/lang"
+)
+
+// ListPathsArgs is the arguments of list_paths.
+type ListPathsArgs struct {
+	WikiArgs
+	Prefix    string `json:"prefix" is:"positional" help:"a DIR"`
+	Depth     int    `json:"depth" default:"1" range:"0.." help:"N levels; 0 is all"`
+	Recursive bool   `json:"recursive"`
+	MaxFiles  int    `json:"max_files" range:"0.."`
+}
+
+// Paths is the files of code in a folder, down to a depth.
+type Paths struct {
+	Outcome
+	Prefix string   `json:"prefix"`
+	Depth  int      `json:"depth"`
+	Files  []string `json:"files"`
+	// Dirs holds the folders at that depth, whose files are not listed.
+	Dirs []PathDir `json:"dirs,omitempty"`
+	// FileCount is the length of Files before it was cut, and DirsTotal that of Dirs if it was.
+	FileCount      int  `json:"file_count"`
+	FilesTruncated bool `json:"files_truncated"`
+	DirsTotal      int  `json:"dirs_total,omitempty"`
+}
+
+// A PathDir is a folder, with the number of files of code below it.
+type PathDir struct {
+	Path  string `json:"p"`
+	Files int    `json:"n"`
+}
+
+func listPaths(ctx context.Context, p *project, args ListPathsArgs) (_ *Paths, err error) {
+	result, dir := &Paths{Depth: args.Depth}, p.scope
+	if args.Recursive {
+		result.Depth = 0
+	}
+	if args.Prefix != "" {
+		if dir, err = p.inProject(args.Prefix); err != nil {
+			return nil, err
+		} else if !exists(filepath.Join(p.root, dir)) {
+			return nil, failure(ErrorFileNotFound, "there is no folder %s in %s; leave the prefix out to see what there is", args.Prefix, p.dir)
+		}
+	}
+	_, paths, err := p.openMapped(ctx)
+	if err != nil {
+		return nil, err
+	}
+	levels := result.Depth
+	if dir != p.scope {
+		result.Prefix = p.shown(dir)
+		levels += strings.Count(result.Prefix, "/") + 1
+	}
+	for _, path := range paths {
+		if !lang.Within(path, dir) {
+			continue
+		}
+		path = p.shown(path)
+		parts := strings.Split(path, "/")
+		if result.Depth == 0 || len(parts) <= levels {
+			result.Files = append(result.Files, path)
+			continue
+		}
+		if folder := strings.Join(parts[:levels], "/"); len(result.Dirs) == 0 || result.Dirs[len(result.Dirs)-1].Path != folder {
+			result.Dirs = append(result.Dirs, PathDir{Path: folder})
+		}
+		result.Dirs[len(result.Dirs)-1].Files++
+	}
+	result.FileCount = len(result.Files)
+	result.FilesTruncated = bound(p, &result.Files, args.MaxFiles, 2*servedPaths) > 0
+	result.DirsTotal = bound(p, &result.Dirs, 0, max(servedPaths, args.MaxFiles))
+	return result, nil
+}
