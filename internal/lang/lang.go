@@ -26,6 +26,9 @@ type Language struct {
 	// be cheap: a query that resolves one file should read only what that
 	// file needs.
 	NewResolver func(Tree) Resolver
+	// Public, if set, returns the names that a file offers to others, which its
+	// note must mention. They may repeat, and come in any order.
+	Public func(*File) []string
 	// Hidden, if set, reports whether only its own Space can name a member.
 	Hidden func(member string) bool
 	// Compiled is set if an error anywhere in a Unit stops all of it.

@@ -28,14 +28,24 @@ const (
 	// RunFiles is the folder for the latest runs' output and reports. All that is
 	// in it may be removed, so no user's folder must have that name.
 	RunFiles = "history.files"
+	// Journal is the folder of the reasons for changes, and Health the file that says
+	// which notes match their code. A team commits both.
+	Journal, Health = "journal", "health.json"
+	// NotesLock is the file that a writer of those holds.
+	NotesLock = "journal.lock"
+	// Stubs is the file that holds the hashes of files with no row in Health.
+	Stubs = "store.stubs"
 )
 
 // The rules that keep winnow's files out of git status. A folder of its own
 // hides all but what a team commits. In one that has other uses, their files
 // must stay visible.
 var (
-	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml", "!shards.toml", "!extensions.toml"}
-	sharedRules = []string{"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*", "/" + Risk + "*", "/" + Answers}
+	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml", "!shards.toml", "!extensions.toml", "!.gitattributes", "*.tmp"}
+	sharedRules = []string{
+		"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*", "/" + Risk + "*", "/" + Answers,
+		"/" + Stubs, "/" + NotesLock, "/" + Health + ".*.tmp", "/" + Journal + "/**/*.tmp",
+	}
 )
 
 // preparing keeps one writer from taking another's .gitignore for a user's file.
@@ -81,7 +91,8 @@ func write(file string, rules []string) error {
 // IsPrivate reports whether a name in the folder is one that the rules hide. Git
 // can still list it if it looks while the folder is being made.
 func IsPrivate(name string) bool {
-	return name == ".gitignore" || name == "store" || name == Answers || name == JobLock || strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
+	return name == ".gitignore" || name == "store" || name == Answers || name == JobLock || name == Stubs || name == NotesLock ||
+		strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
 		strings.HasPrefix(name, "history.db") || strings.HasPrefix(name, Commits) || strings.HasPrefix(name, Risk)
 }
 

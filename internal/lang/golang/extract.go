@@ -29,6 +29,7 @@ var Language = &lang.Language{
 	},
 	Extract:     extract,
 	NewResolver: resolve.New,
+	Public:      public,
 	Hidden:      func(member string) bool { return !ast.IsExported(member) },
 	Compiled:    true,
 }

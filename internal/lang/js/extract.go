@@ -30,6 +30,7 @@ var Language = &lang.Language{
 	},
 	Extract:     extract,
 	NewResolver: resolve.New,
+	Public:      public,
 }
 
 // Grammar returns the grammar that a file's code is parsed with, or nil.

@@ -24,6 +24,7 @@ var Language = &lang.Language{
 	Claim:       claim,
 	Extract:     extract,
 	NewResolver: resolve.New,
+	Public:      public,
 	Metaclasses: true,
 }
 
