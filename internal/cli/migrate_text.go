@@ -8,6 +8,17 @@ func (p page) migrateResult(result any) {
 	if !ok {
 		return
 	}
+	if w := migration.Wikifier; w != nil {
+		p.line("Imported wikifier's journal entries (%d) and health rows (%d).", w.JournalEntries, w.HealthRows)
+		if w.SkippedEntries+w.SkippedRows > 0 {
+			p.line("  Skipped entries (%d) and rows (%d) that are stored already, or in a newer form.", w.SkippedEntries, w.SkippedRows)
+		}
+		if len(w.Warnings) > 0 {
+			p.line("  Could not read %s. Keep wikifier's files until that is mended, and migrate again.", op.Plural(len(w.Warnings), "part"))
+		} else if w.JournalEntries+w.HealthRows > 0 {
+			p.line("  Commit .winnow/. wikifier's own files are untouched, and no longer needed.")
+		}
+	}
 	for _, source := range migration.Sources {
 		runs := ""
 		if source.Runs > 0 {

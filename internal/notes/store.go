@@ -79,20 +79,24 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 	if err := storage.Prepare(s.Dir); err != nil {
 		return nil, unwritable(s.Dir, err)
 	}
+	file := filepath.Join(s.Dir, storage.NotesLock)
+	if err := s.checkLinks(file); err != nil {
+		return nil, err
+	}
 	wait := s.Wait
 	if wait == 0 {
 		wait = 30 * time.Second
 	}
 	waiting, cancel := context.WithTimeout(ctx, wait)
 	defer cancel()
-	lock := flock.New(filepath.Join(s.Dir, storage.NotesLock), flock.SetPermissions(0o666))
+	lock := flock.New(file, flock.SetPermissions(0o666))
 	switch _, err := lock.TryLockContext(waiting, 5*time.Millisecond); {
 	case err == nil:
 		return func() { _ = lock.Unlock() }, nil
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case waiting.Err() != nil:
-		return nil, fmt.Errorf("%w, and still held %s after %v; nothing was written, so try again", ErrLocked, s.name(lock.Path()), wait)
+		return nil, fmt.Errorf("%w, and still held %s after %v; nothing was written, so try again", ErrLocked, s.name(file), wait)
 	default:
 		return nil, unwritable(s.Dir, err)
 	}

@@ -14,7 +14,7 @@ import (
 
 // MigrateArgs is the arguments of migrate.
 type MigrateArgs struct {
-	DB string `json:"db" is:"positional" help:"the DB to read (default the project's chisel.db and .gaffer/data.db)"`
+	DB string `json:"db" is:"positional" help:"the DB to read (default the project's chisel.db, .gaffer/data.db and wikifier's files)"`
 }
 
 // A Migration is what migrate copied. Its counts are of results, in all sources.
@@ -22,9 +22,24 @@ type Migration struct {
 	Status   string `json:"status"`
 	Imported int    `json:"imported"`
 	Skipped  int    `json:"skipped"`
-	// Source is the path of the first of Sources.
+	// Source is the path of the first of Sources, or the project's if there is none.
 	Source  string           `json:"source"`
 	Sources []MigratedSource `json:"sources"`
+	// Wikifier is set if the project has its journal or its health file.
+	Wikifier *MigratedNotes `json:"wikifier,omitempty"`
+}
+
+// MigratedNotes is what came of wikifier's files.
+type MigratedNotes struct {
+	JournalEntries int `json:"journal_entries"`
+	HealthRows     int `json:"health_rows"`
+	// Stubs counts the rows that need no place in the health file.
+	Stubs int `json:"stubs"`
+	// The skipped ones were stored already, or in a newer form.
+	SkippedEntries int    `json:"skipped_entries"`
+	SkippedRows    int    `json:"skipped_rows"`
+	HealthFile     string `json:"health_file,omitempty"`
+	Warned
 }
 
 // A MigratedSource is what came of one database.
@@ -62,6 +77,18 @@ func migrate(ctx context.Context, env *Env, args MigrateArgs) (*Migration, error
 			return nil, status
 		}
 	}
+	result := &Migration{Status: StatusOK, Source: p.dir, Sources: make([]MigratedSource, len(paths))}
+	if args.DB == "" {
+		if result.Wikifier, err = p.migrateNotes(ctx); err != nil {
+			return nil, fmt.Errorf("migrate wikifier's files: %w", err)
+		}
+	}
+	if len(paths) == 0 && result.Wikifier == nil {
+		return nil, invalid("%s has no chisel.db, .chisel/chisel.db or .gaffer/data.db, and neither has the storage folder. Nor has it wikifier's journal or file_health.json; name the database: `winnow migrate DB`", p.dir)
+	} else if len(paths) == 0 {
+		return result, nil
+	}
+	result.Source = paths[0]
 	seen := p.lookAround(ctx, nil, nil)()
 	seen.workspace.Dir = p.scope
 	store, err := history.Open(ctx, p.storage, history.Options{Create: true, Wait: patientWait})
@@ -71,7 +98,6 @@ func migrate(ctx context.Context, env *Env, args MigrateArgs) (*Migration, error
 	p.stores = append(p.stores, store)
 	var keep history.Retention
 	keep.Runs, keep.Days = p.settingsOrNone().Retention()
-	result := &Migration{Status: StatusOK, Source: paths[0], Sources: make([]MigratedSource, len(paths))}
 	// Gaffer's runs go first, since they decide how far back Chisel's results are kept.
 	for i, db := range slices.Backward(databases) {
 		adopted, err := triage.Adopt(ctx, store, *seen.workspace, db, keep, now)
@@ -92,6 +118,24 @@ func migrate(ctx context.Context, env *Env, args MigrateArgs) (*Migration, error
 	return result, nil
 }
 
+// migrateNotes returns nil if the project has nothing of wikifier's.
+func (p *project) migrateNotes(ctx context.Context) (*MigratedNotes, error) {
+	imported, err := p.notes(nil).Migrate(ctx)
+	if imported == nil || err != nil {
+		return nil, err
+	}
+	result := &MigratedNotes{
+		JournalEntries: imported.Entries, HealthRows: imported.Rows, Stubs: imported.Stubs,
+		SkippedEntries: imported.KnownEntries, SkippedRows: imported.KnownRows, HealthFile: imported.HealthFile,
+	}
+	// Later reads are silent about these, so none is left out here.
+	for _, problem := range imported.Problems {
+		p.Warn(problem.Error())
+		result.Warnings = append(result.Warnings, problem.Error())
+	}
+	return result, nil
+}
+
 // legacyPaths returns the database that the user named, or else Chisel's first and Gaffer's.
 func (p *project) legacyPaths(given string) (paths []string, err error) {
 	if given != "" {
@@ -108,9 +152,6 @@ func (p *project) legacyPaths(given string) (paths []string, err error) {
 		if at := slices.IndexFunc(places, exists); at >= 0 {
 			paths = append(paths, places[at])
 		}
-	}
-	if len(paths) == 0 {
-		return nil, invalid("%s has no chisel.db, .chisel/chisel.db or .gaffer/data.db, and neither has the storage folder; name the database: `winnow migrate DB`", p.dir)
 	}
 	return paths, nil
 }

@@ -24,6 +24,7 @@ import (
 //	         positional, "rest" for what follows "--", "usage" if leaving it out is
 //	         a mistake in usage although it is positional, "words" for a string
 //	         that takes all that remain, "local" if only the command line has it,
+//	         "asked" if a tool lists it as required, and checks that itself,
 //	         "served" if only tools and scripts have it, "common" if all of
 //	         wikifier's tools take it, and "ignored" if it is accepted and not listed
 //	flag     its name on the command line, if that is not its own with "-" for "_"
@@ -34,7 +35,7 @@ type Param struct {
 	Short, Opposite                   string
 	Required, Positional, Rest, Usage bool
 	AlsoFlag, Words, Local            bool
-	Served, Common, Ignored           bool
+	Served, Common, Ignored, Asked    bool
 	Enum                              []string
 	// Min and Max are JSON numbers, or empty.
 	Min, Max string
@@ -93,7 +94,7 @@ func paramsOf(args reflect.Value) (params []Param) {
 			Name: field.Tag.Get("json"), Flag: field.Tag.Get("flag"), Help: field.Tag.Get("help"),
 			Short: field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"), Enum: strings.Fields(field.Tag.Get("enum")),
 			Required: is("required"), Positional: is("positional"), Rest: is("rest"), Usage: is("usage"), AlsoFlag: is("flag"), Words: is("words"), Local: is("local"),
-			Served: is("served"), Common: is("common"), Ignored: is("ignored"),
+			Served: is("served"), Common: is("common"), Ignored: is("ignored"), Asked: is("asked"),
 			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(), initial: field.Tag.Get("default"), servedInitial: field.Tag.Get("served"),
 		}
 		param.Min, param.Max, _ = strings.Cut(field.Tag.Get("range"), "..")

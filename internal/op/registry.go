@@ -58,7 +58,7 @@ func All() []*Operation {
 		command("learn", "Run the tests and record what each really runs, so that fewer are selected", learnTests),
 		command("audit", "Show what selection would have missed and saved in the runs of all tests", audit),
 		command("import", "Record test and coverage reports as one run", importReports),
-		command("migrate", "Copy the history out of Chisel's or Gaffer's database", migrate),
+		command("migrate", "Copy the history out of Chisel, Gaffer or wikifier", migrate),
 		query("health", "Score the suite, as of the latest run", queryHealth),
 		query("flaky", "List the flaky tests, with the evidence", queryFlaky),
 		query("failures", "Search past failures", queryFailures),

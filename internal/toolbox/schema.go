@@ -20,7 +20,7 @@ func (t *Tool) Schema() *jsonschema.Schema {
 			continue
 		}
 		schema.Properties[param.Name], schema.PropertyOrder = property(param), append(schema.PropertyOrder, param.Name)
-		if param.Required {
+		if param.Required || param.Asked {
 			schema.Required = append(schema.Required, param.Name)
 		}
 	}
