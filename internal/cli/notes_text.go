@@ -106,7 +106,9 @@ func (p page) recordedChange(r *op.RecordedChange) {
 }
 
 func (p page) recordedChanges(r *op.RecordedChanges) {
-	remark := func(file string) string { return ifSet(slices.Contains(r.Deleted, file), "(deleted)  ") + r.Reasons[file] }
+	remark := func(file string) string {
+		return ifSet(slices.Contains(r.Deleted, file), "(deleted)  ") + r.Reasons[file]
+	}
 	switch {
 	case r.Failed():
 		p.line("Nothing was recorded. These need a reason, from -r PATH=WHY or --default WHY:")
