@@ -75,6 +75,7 @@ func (p page) result(result any) {
 		p.migrateResult(result)
 		p.mapResult(result)
 		p.notesResult(result)
+		p.briefingResult(result)
 	}
 }
 

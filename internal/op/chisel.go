@@ -186,22 +186,27 @@ func noteSkip[Row any](list List[Row], skipped *skip) List[Row] {
 }
 
 func (c *choice) testRef(test *selection.Test) TestRef {
-	ref := TestRef{FilePath: c.options.Relative(test.File), Name: strings.ReplaceAll(test.Name, "::", "."), Source: "fallback"}
-	ref.TestID = chiselID(ref.FilePath, test.Name)
-	switch {
-	case !test.Selected:
-		ref.Reason = "no code links it to the file; ranked by its name"
-		return ref
-	case test.Strategy == selection.Widened, test.Strategy == selection.Dynamic, test.Strategy == selection.ConfigRule:
-	case test.ViaLoad || test.Strategy == selection.CompileCheck:
-		ref.Source = "import_graph"
-	case test.Hops <= 1:
-		ref.Source = "direct"
-	default:
-		ref.Source = "call_graph"
+	ref := TestRef{FilePath: c.options.Relative(test.File), Name: strings.ReplaceAll(test.Name, "::", "."), Source: sourceOf(test)}
+	ref.TestID, ref.Reason = chiselID(ref.FilePath, test.Name), "no code links it to the file; ranked by its name"
+	if test.Selected {
+		ref.Reason = c.Reason(test)
 	}
-	ref.Reason = c.Reason(test)
 	return ref
+}
+
+const sourceDirect = "direct"
+
+// sourceOf says in Chisel's words how a test came to be listed.
+func sourceOf(test *selection.Test) string {
+	switch {
+	case !test.Selected, test.Strategy == selection.Widened, test.Strategy == selection.Dynamic, test.Strategy == selection.ConfigRule:
+		return "fallback"
+	case test.ViaLoad || test.Strategy == selection.CompileCheck:
+		return "import_graph"
+	case test.Hops <= 1:
+		return sourceDirect
+	}
+	return "call_graph"
 }
 
 // ranked returns the selected tests within depth, closest first.

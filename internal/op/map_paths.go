@@ -53,10 +53,22 @@ func listPaths(ctx context.Context, p *project, args ListPathsArgs) (_ *Paths, e
 	if err != nil {
 		return nil, err
 	}
-	levels := result.Depth
 	if dir != p.scope {
 		result.Prefix = p.shown(dir)
-		levels += strings.Count(result.Prefix, "/") + 1
+	}
+	result.Files, result.Dirs = p.downTo(result.Depth, dir, paths)
+	result.FileCount = len(result.Files)
+	result.FilesTruncated = bound(p, &result.Files, args.MaxFiles, 2*servedPaths) > 0
+	result.DirsTotal = bound(p, &result.Dirs, 0, max(servedPaths, args.MaxFiles))
+	return result, nil
+}
+
+// downTo returns those of some sorted paths that lie within a depth of a folder, and the
+// folders that hold the deeper ones. A depth of 0 is any.
+func (p *project) downTo(depth int, dir string, paths []string) (files []string, dirs []PathDir) {
+	levels := depth
+	if dir != p.scope {
+		levels += strings.Count(p.shown(dir), "/") + 1
 	}
 	for _, path := range paths {
 		if !lang.Within(path, dir) {
@@ -64,17 +76,14 @@ func listPaths(ctx context.Context, p *project, args ListPathsArgs) (_ *Paths, e
 		}
 		path = p.shown(path)
 		parts := strings.Split(path, "/")
-		if result.Depth == 0 || len(parts) <= levels {
-			result.Files = append(result.Files, path)
+		if depth == 0 || len(parts) <= levels {
+			files = append(files, path)
 			continue
 		}
-		if folder := strings.Join(parts[:levels], "/"); len(result.Dirs) == 0 || result.Dirs[len(result.Dirs)-1].Path != folder {
-			result.Dirs = append(result.Dirs, PathDir{Path: folder})
+		if folder := strings.Join(parts[:levels], "/"); len(dirs) == 0 || dirs[len(dirs)-1].Path != folder {
+			dirs = append(dirs, PathDir{Path: folder})
 		}
-		result.Dirs[len(result.Dirs)-1].Files++
+		dirs[len(dirs)-1].Files++
 	}
-	result.FileCount = len(result.Files)
-	result.FilesTruncated = bound(p, &result.Files, args.MaxFiles, 2*servedPaths) > 0
-	result.DirsTotal = bound(p, &result.Dirs, 0, max(servedPaths, args.MaxFiles))
-	return result, nil
+	return files, dirs
 }

@@ -82,6 +82,7 @@ func updateMaps(ctx context.Context, p *project, args UpdateMapsArgs) (*MapUpdat
 	if broken := slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !ix.IsBroken(path) }); len(broken) > 0 {
 		result.Warnings = append(result.Warnings, "imports may be missing for "+someFiles(p.relative(broken))+", which could not be parsed in full")
 	}
+	p.seedStubs(ctx, ix)
 	m := p.importMap(ix)
 	m.Load(paths)
 	for _, path := range paths {

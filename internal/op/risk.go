@@ -72,12 +72,28 @@ func assess(ctx context.Context, env *Env, file, directory string, args CodeArgs
 	if a.warnings = a.commits.Warnings; trouble != nil {
 		a.warnings = append(a.warnings, "recorded runs do not count: "+trouble.Error())
 	}
-	if a.survey, err = a.takeSurvey(ctx, stored, a.track.prints); err != nil {
+	return a, a.complete(ctx, stored, asked, args)
+}
+
+// assessOpen is assess for all the files on disk, given the index and the commits.
+func (p *project) assessOpen(ctx context.Context, ix *index.Index, commits *gitHistory) (a *assessment, err error) {
+	a, stored := &assessment{commits: commits}, openMemo[*survey](p, "")
+	if a.choice, err = p.newChoice(); err != nil {
 		return nil, err
 	}
-	a.coverage = a.measured(ctx)
-	a.pick(asked, args)
-	return a, nil
+	if err := p.readPast(ctx, func(past *history.Reader) error { return p.readTrackRecord(ctx, past, &a.track) }); err != nil {
+		return nil, err
+	}
+	a.ix = ix
+	return a, a.complete(ctx, stored, p.scope, CodeArgs{FreshnessArgs: FreshnessArgs{WorkingTree: true}})
+}
+
+func (a *assessment) complete(ctx context.Context, stored memo[*survey], asked string, args CodeArgs) (err error) {
+	if a.survey, err = a.takeSurvey(ctx, stored, a.track.prints); err == nil {
+		a.coverage = a.measured(ctx)
+		a.pick(asked, args)
+	}
+	return err
 }
 
 // openIndex returns the work tree's name for what was asked about.
