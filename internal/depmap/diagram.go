@@ -73,6 +73,18 @@ func (s *sketch) files(paths []string, role Role) {
 	}
 }
 
+// inTurns adds two lists of files, so that a limit leaves some of each. The role is the first's.
+func (s *sketch) inTurns(first []string, role Role, second []string) {
+	for i := range max(len(first), len(second)) {
+		if i < len(first) {
+			s.node(Node{Path: first[i], Role: role})
+		}
+		if i < len(second) {
+			s.node(Node{Path: second[i]})
+		}
+	}
+}
+
 // link reports whether both ends are drawn.
 func (s *sketch) link(from, to string, weak bool) bool {
 	start, hasStart := s.at[from]
@@ -113,12 +125,7 @@ func (m *Map) Around(path string, depth, limit int) *Diagram {
 	s, start := newSketch(limit), []string{path}
 	s.files(start, Focus)
 	below, above := Rings(start, depth, m.Dependencies), Rings(start, depth, m.Dependents)
-	// The two sides take turns, so that a limit leaves some of each.
-	down, up := slices.Concat(below...), slices.Concat(above...)
-	for i := range max(len(down), len(up)) {
-		s.files(down[min(i, len(down)):min(i+1, len(down))], "")
-		s.files(up[min(i, len(up)):min(i+1, len(up))], "")
-	}
+	s.inTurns(slices.Concat(below...), "", slices.Concat(above...))
 	toBelow, toAbove := steps(start, below), steps(start, above)
 	isNext := func(distance map[string]int, near, far string) bool {
 		step, ok := distance[near]
@@ -142,10 +149,11 @@ type Reach struct{ Test, Source string }
 func (m *Map) Change(changed []string, tests []Reach, depth, limit int) *Diagram {
 	s, rings := newSketch(limit), Rings(changed, depth, m.Dependents)
 	s.files(changed, Changed)
-	for _, reach := range tests {
-		s.node(Node{Path: reach.Test, Role: Selected})
+	selected, isSelected := make([]string, len(tests)), map[string]bool{}
+	for i, reach := range tests {
+		selected[i], isSelected[reach.Test] = reach.Test, true
 	}
-	s.files(slices.Concat(rings...), "")
+	s.inTurns(selected, Selected, slices.DeleteFunc(slices.Concat(rings...), func(path string) bool { return isSelected[path] }))
 	distance, linked := steps(changed, rings), map[string]bool{}
 	for _, node := range s.Nodes {
 		from, isNear := distance[node.Path]

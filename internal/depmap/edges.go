@@ -38,7 +38,7 @@ const (
 	Dynamic     Reason = "dynamic_literal"
 	// SamePackage is the use of a name that another file of the package declares.
 	SamePackage Reason = "same_package"
-	// MethodName is the use of a name that a method has, of a type that is at hand.
+	// MethodName is the call of a name that a method has, of a type that is at hand.
 	MethodName Reason = "method_name"
 	// WholePackage leads to each file of a package, since no name tells which is meant.
 	WholePackage Reason = "whole_package"

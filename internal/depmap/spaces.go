@@ -17,6 +17,7 @@ type spaceUses struct {
 	*source
 	imported map[lang.Import][]string
 	own      []string
+	called   []string
 	// named holds the hubs of the names that were found, and ways the edge by which each unit is in reach.
 	named map[index.ID]bool
 	ways  map[string]Edge
@@ -28,6 +29,7 @@ func (m *Map) usesOf(s *source) *spaceUses {
 		return uses
 	}
 	f := codec.Decode(s.facts)
+	uses.called = f.Called
 	type use struct {
 		from int32
 		name string
@@ -100,7 +102,7 @@ func (m *Map) visible(s *source, space string, files []index.FileID) []index.Fil
 	return files
 }
 
-// addMethods adds the files with a method whose name the file uses, since a type's methods
+// addMethods adds the files with a method whose name the file calls, since a type's methods
 // may be spread over its package. With no types to go by, the method's type must be one
 // that the file names, or that is named by something it names.
 func (m *Map) addMethods(list *edgeList, uses *spaceUses) {
@@ -128,8 +130,13 @@ func (m *Map) addMethods(list *edgeList, uses *spaceUses) {
 	var found []Edge
 	for _, member := range slices.Compact(members) {
 		for _, gate := range ix.Out(member) {
-			if edge, ok := uses.ways[unitOf[ix.Owner(gate)]]; ok && slices.ContainsFunc(ix.In(gate), isHeld) {
-				edge.Path, edge.Reason, edge.Names = ix.Path(ix.Owner(gate)), MethodName, []string{ix.Label(ix.Out(gate)[0])}
+			edge, inReach := uses.ways[unitOf[ix.Owner(gate)]]
+			if !inReach {
+				continue
+			}
+			method := ix.Label(ix.Out(gate)[0])
+			if _, ok := slices.BinarySearch(uses.called, method[strings.LastIndexByte(method, '.')+1:]); ok && slices.ContainsFunc(ix.In(gate), isHeld) {
+				edge.Path, edge.Reason, edge.Names = ix.Path(ix.Owner(gate)), MethodName, []string{method}
 				found = append(found, edge)
 			}
 		}

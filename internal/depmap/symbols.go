@@ -35,12 +35,23 @@ func (m *Map) Symbols(path string) (names []string) {
 	return distinct(names)
 }
 
+// Offers reports whether a file has a name for others to take. That need not be a symbol of
+// it: it may be passed on, or be a type that is erased.
+func (m *Map) Offers(path, name string) bool {
+	_, ok := m.exportsOf(path).names[name]
+	return ok || slices.ContainsFunc(m.Dependents(path), func(user string) bool { return slices.Contains(m.Edge(user, path).Names, name) })
+}
+
 // Uses returns what uses a symbol of a file, up to a depth, which is 0 for no bound. The
 // nearest come first. There are no types to go by, so a method is used by the code that
 // writes its name, in the files that lead to the method's own.
 func (m *Map) Uses(path, symbol string, depth int) (uses []Use) {
 	w := useWalk{Map: m, path: path}
-	if id, ok := m.ix.Find(link.SymbolKey(path, symbol)); ok {
+	id, ok := m.ix.Find(link.SymbolKey(path, symbol))
+	if !ok {
+		id, ok = m.ix.Find(link.Demand{File: path, Path: symbol}.Key())
+	}
+	if ok {
 		w.seen.Add(id)
 		for rim, ring := []index.ID{id}, 1; len(rim) > 0 && (depth == 0 || ring <= depth); ring++ {
 			rim = w.step(rim)
@@ -51,15 +62,25 @@ func (m *Map) Uses(path, symbol string, depth int) (uses []Use) {
 			rim = slices.DeleteFunc(rim, func(id index.ID) bool { return m.ix.Kind(id) == link.Load })
 		}
 	}
+	// A load has no line, and repeats what its file's decorators and calls use.
+	named := map[string]int{}
+	for _, use := range slices.Backward(uses) {
+		if use.Symbol != lang.LoadName {
+			named[use.File] = use.Depth
+		}
+	}
+	uses = slices.DeleteFunc(uses, func(use Use) bool { return use.Symbol == lang.LoadName && named[use.File] == use.Depth })
 	m.addLines(uses)
 	// The graph has no edge for a name that is imported and then unused, or used as a type.
 	direct := map[string]bool{}
 	for _, use := range uses {
 		direct[use.File] = direct[use.File] || use.Depth == 1
 	}
+	takes := func(edge Edge) bool { return edge.Path == path && slices.Contains(edge.Names, symbol) }
 	for _, user := range m.Dependents(path) {
-		if edge := m.Edge(user, path); !direct[user] && slices.Contains(edge.Names, symbol) {
-			uses = append(uses, Use{File: user, Line: edge.Line, Depth: 1})
+		if !direct[user] && takes(*m.Edge(user, path)) {
+			imports := m.Imports(user)
+			uses = append(uses, Use{File: user, Line: imports[slices.IndexFunc(imports, takes)].Line, Depth: 1})
 		}
 	}
 	slices.SortFunc(uses, func(a, b Use) int {

@@ -15,6 +15,9 @@ type File struct {
 	// Sites is the imports as they are written, in order. Only the map reads
 	// them: they are no part of any hash, placement or edge.
 	Sites []Site
+	// Called is the names of the members that a file with a Space calls, sorted. By
+	// them the map tells a method from a field, and it alone reads them.
+	Called []string
 }
 
 // A Step is an import's part in loading a file.

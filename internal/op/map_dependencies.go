@@ -13,7 +13,7 @@ import (
 // DependenciesArgs is the arguments of get_dependencies.
 type DependenciesArgs struct {
 	WikiArgs
-	File              string `json:"file" is:"required positional" help:"a FILE"`
+	File              string `json:"file" is:"required positional" help:"path of the FILE"`
 	Detail            string `json:"detail" enum:"compact full" default:"compact"`
 	Full              bool   `json:"full" is:"local" help:"also list each import statement, as --detail full does"`
 	LowConfidenceOnly bool   `json:"low_confidence_only"`

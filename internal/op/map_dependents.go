@@ -12,7 +12,7 @@ import (
 // DependentsArgs is the arguments of get_dependents.
 type DependentsArgs struct {
 	WikiArgs
-	File   string `json:"file" is:"required positional" help:"a FILE"`
+	File   string `json:"file" is:"required positional" help:"path of the FILE"`
 	Depth  int    `json:"depth" default:"1" range:"0.." help:"N steps; 0 is all"`
 	Symbol string `json:"symbol" help:"a NAME or Class.method"`
 	Limit  int    `json:"limit" range:"0.."`
@@ -50,11 +50,14 @@ func getDependents(ctx context.Context, p *project, args DependentsArgs) (*Depen
 		return nil, err
 	}
 	m, result := p.importMap(ix), &Dependents{File: p.shown(path)}
+	if result.Symbol = args.Symbol; args.Symbol != "" && !m.Offers(path, args.Symbol) {
+		if result.Symbol, err = findSymbol(m.Symbols(path), args.Symbol, result.File); err != nil {
+			return nil, err
+		}
+	}
 	var rings [][]string
 	if args.Symbol == "" {
 		rings = depmap.Rings([]string{path}, args.Depth, m.Dependents)
-	} else if result.Symbol, err = findSymbol(m.Symbols(path), args.Symbol, result.File); err != nil {
-		return nil, err
 	} else {
 		result.Uses, rings = p.symbolUses(m.Uses(path, result.Symbol, args.Depth), path)
 		result.UsesTotal = bound(p, &result.Uses, args.Limit, servedEdges)

@@ -11,7 +11,7 @@ import (
 // ListPathsArgs is the arguments of list_paths.
 type ListPathsArgs struct {
 	WikiArgs
-	Prefix    string `json:"prefix" is:"positional" help:"a DIR"`
+	Prefix    string `json:"prefix" is:"positional" help:"folder, as a PREFIX"`
 	Depth     int    `json:"depth" default:"1" range:"0.." help:"N levels; 0 is all"`
 	Recursive bool   `json:"recursive"`
 	MaxFiles  int    `json:"max_files" range:"0.."`

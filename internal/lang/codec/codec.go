@@ -83,6 +83,10 @@ func Encode(file *lang.File) string {
 		}
 		refs += len(symbol.Refs)
 	}
+	part.number(len(file.Called))
+	for _, name := range file.Called {
+		part.number(table.of(name))
+	}
 	out.number(refs)
 	out.number(len(table.index))
 	return string(out) + string(table.list) + string(part)
@@ -208,6 +212,10 @@ func Decode(stored string) *lang.File {
 		for j := range symbol.Refs {
 			symbol.Refs[j] = r.ref(table)
 		}
+	}
+	file.Called = make([]string, r.number())
+	for i := range file.Called {
+		file.Called[i] = table[r.number()]
 	}
 	return file
 }

@@ -16,7 +16,7 @@ package a
 import ("os"; "example.test/lib")
 type T struct{ lib.Base }
 func (T) M() { os.ReadDir("testdata") }
-func TestA() { lib.Use(T{}, "a b.txt") }`,
+func TestA() { lib.Use(T{}, "a b.txt"); T{}.M() }`,
 		"a.py": "import lib\nfrom . import b as c\nclass A(lib.B):\n    def m(self): lib.use(self, open('é.csv'))\n",
 		"a.ts": "import {a} from './a'\nexport * from './b'\nit('é', () => { new Proxy(new A(), a('x.json')) })\nclass A {}",
 	} {

@@ -27,6 +27,11 @@ func (x *extractor) call(n *ast.CallExpr) {
 			x.Mix(lang.LoadSymbol, x.hashTokens(n.Pos(), n.End()))
 		}
 	}
+	if selector, ok := n.Fun.(*ast.SelectorExpr); ok {
+		if _, _, isQualified := x.qualified(selector); !isQualified {
+			x.Called = append(x.Called, selector.Sel.Name)
+		}
+	}
 	x.markCall(n)
 	x.expose(n.Fun, n.Args)
 	x.walk(n.Fun)

@@ -8,6 +8,7 @@ import (
 	"go/ast"
 	"go/parser"
 	"go/token"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -77,6 +78,8 @@ func extract(path, src string, hash bool) *lang.File {
 	x.readDirectives()
 	x.linkHandovers()
 	x.linkUnmatchedQualifiers()
+	slices.Sort(x.Called)
+	x.Called = slices.Compact(x.Called)
 	return x.Finish()
 }
 
