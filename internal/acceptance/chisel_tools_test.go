@@ -1,15 +1,12 @@
 package acceptance
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
 
 // chiselTools has a call of each of Chisel's tools, in an order in which each has
-// something to say. Takes lists its arguments, with "*" after a required one and "="
-// before a default, and gives the paths that its result must have. "P{a,b}"
-// stands for P.a and P.b.
+// something to say.
 var chiselTools = []struct{ name, takes, args, gives string }{
 	{"analyze", "directory force shard", `{"force":true}`,
 		"code_files_scanned code_units_found test_files_found test_units_found test_edges_built commits_parsed orphaned_results_cleaned active_file_locks hint"},
@@ -80,31 +77,13 @@ func TestEachOfChiselsTools(t *testing.T) {
 	for _, tool := range chiselTools {
 		t.Run(tool.name, func(t *testing.T) {
 			c.t = t
-			schema := listed.Get(`#(name=="` + tool.name + `").inputSchema`)
-			for argument := range strings.FieldsSeq(tool.takes) {
-				name, initial, _ := strings.Cut(argument, "=")
-				name, required := strings.CutSuffix(name, "*")
-				property := schema.Get("properties." + name)
-				if !property.Exists() || property.Get("default").String() != initial || slices.Contains(texts(schema.Get("required")), name) != required {
-					t.Errorf("%s is not as in %s", argument, schema)
-				}
-			}
-			if strings.Contains(tool.takes, "*") {
-				c.refuse(tool.name, "{}", "is required")
-			}
+			c.checkTakes(listed, tool.name, tool.takes)
 			if tool.name == "stale_tests" {
 				r.write(tree{"calc.py": strings.Replace(source, "def sub", "def minus", 1)})
 				defer r.write(tree{"calc.py": source})
 			}
 			result := c.call(tool.name, strings.Replace(tool.args, "JOB", job, 1)).Get("result")
-			for field := range strings.FieldsSeq(tool.gives) {
-				prefix, names, _ := strings.Cut(strings.TrimSuffix(field, "}"), "{")
-				for name := range strings.SplitSeq(names, ",") {
-					if path := strings.TrimSuffix(prefix+"."+name, "."); !result.Get(path).Exists() {
-						t.Errorf("%s is not in %s", path, result)
-					}
-				}
-			}
+			checkGives(t, result, tool.gives)
 			job = result.Get("job_id").Raw
 		})
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -144,6 +145,36 @@ func (c *client) refuse(tool, args string, words ...string) {
 func (c *client) tools() []string {
 	c.t.Helper()
 	return texts(c.ask("tools/list", "{}").Get("tools.#.name"))
+}
+
+// checkTakes checks a listed tool's arguments, given with "*" after a required one and "=" before a default.
+func (c *client) checkTakes(listed gjson.Result, tool, takes string) {
+	c.t.Helper()
+	schema := listed.Get(`#(name=="` + tool + `").inputSchema`)
+	for argument := range strings.FieldsSeq(takes) {
+		name, initial, _ := strings.Cut(argument, "=")
+		name, required := strings.CutSuffix(name, "*")
+		property := schema.Get("properties." + name)
+		if !property.Exists() || property.Get("default").String() != initial || slices.Contains(texts(schema.Get("required")), name) != required {
+			c.t.Errorf("%s is not as in %s", argument, schema)
+		}
+	}
+	if strings.Contains(takes, "*") {
+		c.refuse(tool, "{}", "is required")
+	}
+}
+
+// checkGives checks that a result has some paths, where "P{a,b}" stands for P.a and P.b.
+func checkGives(t *testing.T, result gjson.Result, gives string) {
+	t.Helper()
+	for field := range strings.FieldsSeq(gives) {
+		prefix, names, _ := strings.Cut(strings.TrimSuffix(field, "}"), "{")
+		for name := range strings.SplitSeq(names, ",") {
+			if path := strings.TrimSuffix(prefix+"."+name, "."); !result.Get(path).Exists() {
+				t.Errorf("%s is not in %s", path, result)
+			}
+		}
+	}
 }
 
 func texts(list gjson.Result) (all []string) {

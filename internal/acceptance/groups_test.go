@@ -10,7 +10,6 @@ import (
 	"github.com/tidwall/gjson"
 
 	"winnow/internal/profile"
-	"winnow/internal/toolgroup"
 )
 
 // block returns a fence with some lines for a program, given with " / " between.
@@ -19,8 +18,6 @@ func block(program, lines string) string {
 }
 
 // The cases of the convention, by their numbers, and then where the two tools differ.
-// Visible counts the tools of the whole profile. The server must list those of them
-// that this build has.
 func TestToolGroups(t *testing.T) {
 	t.Parallel()
 	const c, w = "chisel", "wikifier"
@@ -68,31 +65,22 @@ func TestToolGroups(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRepo(t, nil)
-			built := r.startServer(test.program, "mcp").tools()
-			variable, value, _ := strings.Cut(test.variable, "=")
-			if variable != "" {
+			if test.variable != "" {
 				r.env = append(r.env, test.variable)
 			}
 			if test.file != "" {
 				r.write(tree{"AGENTS.md": test.file})
 			}
-			face := profile.Of(test.program)
-			switches, err := toolgroup.NewSwitches(face.Name, face.Dialect, face.Groups, func(name string) string { return map[string]string{variable: value}[name] })
-			check(t, err)
-			var visible []string
-			for _, group := range face.Groups {
-				visible = append(visible, group.Tools...)
-			}
-			choice := switches.Load(r.dir)
-			if visible = slices.DeleteFunc(visible, func(tool string) bool { return choice.Hidden(tool) != "" }); len(visible) != test.visible {
+			server := r.startServer(test.program, "mcp")
+			instructions, visible := server.initialize().Get("instructions").Str, server.tools()
+			if len(visible) != test.visible {
 				t.Errorf("%d tools are visible, want %d: %v", len(visible), test.visible, visible)
 			}
-
-			server := r.startServer(test.program, "mcp")
-			instructions := server.initialize().Get("instructions").Str
-			want := slices.DeleteFunc(built, func(tool string) bool { return !slices.Contains(visible, tool) })
-			if got := server.tools(); !slices.Equal(got, want) {
-				t.Errorf("the server lists %v, want %v", got, want)
+			for _, group := range profile.Of(test.program).Groups {
+				isShown := slices.ContainsFunc(group.Tools, func(tool string) bool { return slices.Contains(visible, tool) })
+				if isShown == slices.Contains(strings.Split(test.off, ", "), group.Name) {
+					t.Errorf("%s must be %s, in %v", group.Name, map[bool]string{true: "off", false: "on"}[isShown], visible)
+				}
 			}
 			if _, off, _ := strings.Cut(instructions, "; off: "); strings.TrimSuffix(off, ".") != test.off || strings.Count(instructions, "Warning: ") != test.warnings {
 				t.Errorf("want %d warnings and %q off, in: %s", test.warnings, test.off, instructions)
@@ -138,7 +126,8 @@ func TestAHiddenToolSaysWhatToChange(t *testing.T) {
 // Cases 21 and 22, and rule 11.
 func TestALiveEditIsAnnouncedBeforeTheResponse(t *testing.T) {
 	t.Parallel()
-	for program, core := range map[string]int{"chisel": 7, "winnow": 8} {
+	for program, core := range map[string]int{"chisel": 7, "winnow": 8, "wikifier": 8} {
+		another := map[bool]string{true: "journal", false: "trace"}[program == "wikifier"]
 		r := newRepo(t, nil)
 		c := r.startServer(program, "mcp")
 		plain := c.initialize()
@@ -150,7 +139,7 @@ func TestALiveEditIsAnnouncedBeforeTheResponse(t *testing.T) {
 		}{
 			{block(program, "tools core # a"), core, 1},
 			{block(program, "tools core # ab"), core, 0},
-			{block(program, "tools trace # a"), core + 1, 1},
+			{block(program, "tools "+another+" # a"), core + 1, 1},
 			{"No block.\n", len(all.Get("tools").Array()), 1},
 		} {
 			r.write(tree{"AGENTS.md": step.file})
@@ -227,5 +216,11 @@ func TestTheSizesOfTheToolList(t *testing.T) {
 		row("`"+group.Name+"`", tools-coreTools, size-coreSize)
 	}
 	tools, size := measure("all")
-	row("All", tools, size)
+	if row("All", tools, size); size > 24_000 {
+		t.Errorf("all tools take %d bytes", size)
+	}
+	theirs := r.startServer("wikifier", "mcp").ask("tools/list", "{}")
+	if row("All, as `wikifier`", len(theirs.Get("tools").Array()), len(theirs.Raw)); len(theirs.Raw) > 14_000 {
+		t.Errorf("wikifier's tools take %d bytes", len(theirs.Raw))
+	}
 }

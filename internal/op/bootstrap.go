@@ -36,6 +36,6 @@ func sessionBootstrap(ctx context.Context, p *project, args BootstrapArgs) (*Boo
 	_, b.MapIndex = p.downTo(1, s.dir, s.mapped)
 	b.ActionsTotal = bound(p, &b.Actions, bootstrapActions, 0)
 	b.FilesTotal = bound(p, &b.Files, args.Limit, 0)
-	bound(p, &b.MapIndex, args.Limit, 0)
+	bound(p, &b.MapIndex, 0, servedPaths)
 	return b, nil
 }

@@ -95,13 +95,13 @@ type BriefCommit struct {
 
 // The bounds that keep a brief small. The command line lists all dependencies and dependents.
 const (
-	briefNote    = 4000
+	briefNote    = 2000
 	briefPaths   = 25
 	briefRows    = 5
 	briefEntries = 3
 	briefText    = 300
-	// briefPatience is how long a brief waits for commits that were never read.
-	briefPatience = 3 * time.Second
+	// briefPatience is how long a brief waits for commits that were never read. It is well within a call's usual deadline.
+	briefPatience = 15 * time.Second
 )
 
 // prepareEdit fails only for a bad path or index. Any other trouble costs its own part, and is a warning.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"reflect"
 	"strconv"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -30,8 +31,8 @@ func (t *Tool) Schema() *jsonschema.Schema {
 func property(param op.Param) *jsonschema.Schema {
 	value := reflect.ValueOf(param.Value).Elem()
 	schema := typeOf(value.Type())
-	// Its name says all that its help would.
-	if param.Name != "limit" && !param.Common {
+	// For the others, the name says all that the help would.
+	if param.Name != "limit" && !param.Common && len(strings.Fields(param.Help)) > 2 {
 		schema.Description = param.Help
 	}
 	if !value.IsZero() {
@@ -40,7 +41,8 @@ func property(param op.Param) *jsonschema.Schema {
 	for _, allowed := range param.Enum {
 		schema.Enum = append(schema.Enum, allowed)
 	}
-	if !param.Common {
+	// Nobody needs telling that a count is not negative.
+	if param.Min != "0" || param.Max != "" {
 		schema.Minimum, schema.Maximum = bound(param.Min), bound(param.Max)
 	}
 	return schema
