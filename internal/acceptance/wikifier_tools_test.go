@@ -72,7 +72,7 @@ var wikifierTools = []struct{ name, takes, args, gives, values string }{
 	{"health", "directory summary limit=100", `{"limit":1}`, summaryFields + " entries.0{file,status,last_updated,reason,source_content_hash,verification}",
 		`entries_total | 7 | health_summary.green_breakdown | {"verified":1} | health_summary.red | 1`},
 	{"seed_source_content_hashes", "directory", `{}`, "skipped_not_green skipped_missing force", `seeded | 0 | skipped_has_hash | 1`},
-	{"validate", "", `{}`, "missing cache_incomplete cache_mismatches content_drift", `missing_count | 0 | content_drift_count | 0 | cache_consistent | true`},
+	{"validate", "", `{}`, "missing cache_incomplete cache_mismatches content_drift_count", `missing_count | 0 | content_drift | ["old.py","tax.py","web/price.ts"] | cache_consistent | true`},
 
 	{"list_core_tools", "", `{}`, "", `tools.# | 31 | core.0 | "session_bootstrap" | groups | `},
 	{"get_project_status", "directory limit=100", `{"limit":1,"directory":"web"}`, bootstrapFields, `files | ["web/app.ts"] | health_summary.total | 3`},
@@ -136,7 +136,7 @@ func TestWikifiersFailures(t *testing.T) {
 	fails("get_cycles", `{}`, "ToolDisabled", "get_cycles", "cycles", "AGENTS.md line 2")
 	fails("affected", `{}`, "Error", "There is no tool")
 	expect(t, fails("mark_green", `{"file":"cart.py"}`, "WikiVerificationError"), "issues", `["undocumented_new_symbols: total"]`)
-	expect(t, fails("record_changes", `{}`, "MissingReasons"), "template.cart\\.py", `""`)
+	expect(t, fails("record_changes", `{}`, "MissingReasons"), "template", `{"AGENTS.md":""}`)
 	for _, tool := range []string{"prepare_edit", "get_dependencies", "get_dependents", "get_file_wiki", "why_file", "mark_green"} {
 		fails(tool, `{"file":"../x.py"}`, "ScopeError", "outside the project")
 	}
