@@ -111,7 +111,7 @@ func getDependencies(ctx context.Context, p *project, args DependenciesArgs) (*D
 	note("needs_review", bound(p, &result.NeedsReview, args.Limit, servedEdges))
 	if args.Full || args.Detail == "full" {
 		result.Detail, result.Imports = "full", p.importRows(imports, m.CycleOf(path))
-		note("imports", bound(p, &result.Imports, args.Limit, servedEdges))
+		note("imports", bound(p, &result.Imports, args.Limit, servedRows))
 	}
 	return result, nil
 }
