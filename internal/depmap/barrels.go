@@ -84,8 +84,10 @@ func (m *Map) follow(start origin) (ends []origin) {
 		seen[at] = true
 		var next []origin
 		if at.name != lang.Star && slices.ContainsFunc(m.source(at.file).sites, passesOn) {
-			e, bound := m.exportsOf(at.file), false
-			if next, bound = e.names[at.name]; !bound {
+			e := m.exportsOf(at.file)
+			if origins, bound := e.names[at.name]; bound {
+				next = origins
+			} else {
 				next = m.behindStars(e, at.name)
 			}
 		}

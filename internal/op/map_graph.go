@@ -15,7 +15,7 @@ type GraphArgs struct {
 	Depth int    `json:"depth" default:"1" range:"0.." help:"go N imports from the file or the change; 0 is all"`
 	Ref   string `json:"ref" help:"compare with the merge base with REF"`
 	Dot   bool   `json:"dot" help:"write Graphviz's DOT in place of Mermaid"`
-	Limit int    `json:"limit" default:"50"`
+	Limit int    `json:"limit" default:"50" help:"draw at most N nodes"`
 }
 
 // Graph is a diagram, as data and as text.
