@@ -34,7 +34,7 @@ func (s *Selection) seedData(changes []dataChange) {
 	for i := range changes {
 		change := &changes[i]
 		own := len(change.paths)
-		if !change.isCode && !isInert(change.source) {
+		if !change.isCode && !isInert(change.source) && !isNote(change.source) {
 			change.paths = append(change.paths, s.includers(change.source)...)
 		}
 		for j, file := range change.paths {
@@ -50,7 +50,7 @@ func (s *Selection) seedData(changes []dataChange) {
 		}
 	}
 	for _, change := range changes {
-		if !change.claimed && !isInert(change.source) && !s.opts.isRuled(change.source) {
+		if !change.claimed && !isInert(change.source) && !isNote(change.source) && !isRecord(change.source) && !s.opts.isRuled(change.source) {
 			s.seedHolder(change.source)
 		}
 	}
@@ -78,7 +78,8 @@ func (s *Selection) seedNamers(record store.File, names *nameIndex) {
 				}
 			}
 			naming := reader.names(text, file)
-			if naming == notNamed || naming == hinted && (file.inert || file.change.isCode && !lang.InFixtureFolder(file.path)) || file.path == record.Path {
+			if naming == notNamed || naming == hinted && (file.inert || file.change.isCode && !lang.InFixtureFolder(file.path)) || file.path == record.Path ||
+				s.isChance(record.Path, text, naming, file) {
 				continue
 			}
 			key := keyOf(at)
@@ -225,7 +226,7 @@ func (s *Selection) readSiblings(file string) (siblings []sibling) {
 			paths = append(paths, path.Join(holder, name))
 		}
 	}
-	paths = slices.DeleteFunc(paths, func(other string) bool { return languages.IsSource(other) || isInert(other) })
+	paths = slices.DeleteFunc(paths, func(other string) bool { return languages.IsSource(other) || isInert(other) || isNote(other) })
 	// In a large folder, only the closest are read.
 	if len(paths) > maxSiblings {
 		paths = slices.DeleteFunc(paths, func(other string) bool { return path.Dir(other) != path.Dir(file) })

@@ -152,6 +152,8 @@ type Selection struct {
 	// These remember, by folder, what the many files of one change would each ask.
 	siblings map[string][]sibling
 	hasCode  map[string]bool
+	// searches holds what searchOf has found.
+	searches map[string]search
 
 	// These serve footprints. Depths has an entry for each seed that is changed code,
 	// and evaluators holds the guesses that stand for code in the test's own process.
