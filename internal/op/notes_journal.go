@@ -128,7 +128,7 @@ func searchJournal(ctx context.Context, p *project, args SearchJournalArgs) (_ *
 // WhyFileArgs is the arguments of why_file.
 type WhyFileArgs struct {
 	WikiArgs
-	File  string `json:"file" is:"required positional" help:"FILE"`
+	File  string `json:"file" is:"required positional" help:"a FILE"`
 	Limit int    `json:"limit" default:"20" range:"0.."`
 }
 

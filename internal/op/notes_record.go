@@ -11,8 +11,8 @@ import (
 // RecordChangeArgs is the arguments of record_change.
 type RecordChangeArgs struct {
 	WikiArgs
-	File   string `json:"file" is:"required positional" help:"FILE"`
-	Reason string `json:"reason" is:"required positional words" help:"WHY"`
+	File   string `json:"file" is:"required positional" help:"a FILE"`
+	Reason string `json:"reason" is:"required positional words" help:"WHY, briefly"`
 }
 
 // A RecordedChange says what came of a reason.
@@ -43,8 +43,8 @@ func recordChange(ctx context.Context, p *project, args RecordChangeArgs) (*Reco
 // RecordDeletionArgs is the arguments of record_deletion.
 type RecordDeletionArgs struct {
 	WikiArgs
-	File   string `json:"file" is:"required positional" help:"FILE"`
-	Reason string `json:"reason" is:"asked positional words" help:"WHY"`
+	File   string `json:"file" is:"required positional" help:"a FILE"`
+	Reason string `json:"reason" is:"asked positional words" help:"WHY, briefly"`
 }
 
 func recordDeletion(ctx context.Context, p *project, args RecordDeletionArgs) (*RecordedChange, error) {

@@ -40,7 +40,7 @@ func (p *project) fileNote(file string, most int) (FileNote, error) {
 // FileWikiArgs is the arguments of get_file_wiki.
 type FileWikiArgs struct {
 	WikiArgs
-	File string `json:"file" is:"required positional" help:"FILE"`
+	File string `json:"file" is:"required positional" help:"a FILE"`
 }
 
 // A FileWiki is a file's note, and whether it can be trusted.
@@ -76,8 +76,8 @@ func getFileWiki(ctx context.Context, p *project, args FileWikiArgs) (*FileWiki,
 // MarkGreenArgs is the arguments of mark_green.
 type MarkGreenArgs struct {
 	WikiArgs
-	File   string `json:"file" is:"required positional" help:"FILE"`
-	Reason string `json:"reason" is:"positional words" help:"WHY"`
+	File   string `json:"file" is:"required positional" help:"a FILE"`
+	Reason string `json:"reason" is:"positional words" help:"WHY, briefly"`
 	Force  bool   `json:"force" help:"despite issues; needs a reason"`
 }
 
