@@ -87,7 +87,7 @@ type entryReader struct {
 func decodeEntries(name string, data []byte, wikifier bool) ([]Entry, []*Problem) {
 	r := entryReader{name: name, wikifier: wikifier}
 	number := 0
-	for line := range strings.Lines(string(text.Decode(data))) {
+	for line := range strings.Lines(string(text.Typed(data))) {
 		number++
 		r.read(number, strings.TrimSpace(line))
 	}

@@ -108,6 +108,8 @@ func decodeHealth(name string, data []byte) *healthFile {
 func (f *healthFile) add(offset int, file string, row Row, err error) {
 	if err == nil && !isProjectPath(path.Clean(file)) {
 		err = errors.New("the path is not that of a file in the project")
+	} else if _, ok := parseStamp(row.Updated); err == nil && !ok && row.Updated != "" {
+		err = fmt.Errorf("%.40q is not a time such as 2026-01-02T03:04:05Z", row.Updated)
 	}
 	if err != nil {
 		f.report(offset, fmt.Sprintf("in the row of %.200q, %v", file, err), mendHealth)

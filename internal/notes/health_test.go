@@ -25,6 +25,7 @@ func TestBadHealthFiles(t *testing.T) {
 		{start + "\"a\": {\"status\": \"blue\"}}}", `h:4: in the row of "a", the status "blue"`},
 		{start + "\n\"a\": null}}", `h:5: in the row of "a", the value is not an object`},
 		{start + "\"a\": {\"status\": \"red\", \"reason\": 1}}}", `h:4: in the row of "a", reason cannot be 1`},
+		{start + "\"a\": {\"status\": \"red\", \"last_updated\": \"1/2/26\"}}}", `h:4: in the row of "a", "1/2/26" is not a time`},
 		{start + "\"../a\": {\"status\": \"red\"}}}", `h:4: in the row of "../a", the path`},
 	} {
 		if problems := decodeHealth("h", []byte(c[0])).problems; len(problems) != 1 || !strings.HasPrefix(problems[0].Error(), c[1]) {

@@ -64,6 +64,7 @@ func TestBadJournalFiles(t *testing.T) {
 		"a bad time":       {"## [2026-13-02T03:04:05Z] record-change\n" + good + heading + good, 1, 1},
 		"a lost heading":   {heading + good + good, 1, 4},
 		"a conflict":       {"\n<<<<<<< a\n" + heading + good + "=======\n" + heading + good + ">>>>>>> b\n", 2, 2},
+		"only CR":          {"## [2026-01-02T03:04:05Z] x\r**File:** a\r**Reason:** b\r", 1, 0},
 		"not text":         {"\x00\x01\xff", 0, 1},
 		"saved on Windows": {"\ufeff## [2026-01-02T03:04:05Z] record-change\r\n**File:** a \r\n**Reason:** b\r\n", 1, 0},
 	} {

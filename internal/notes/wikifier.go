@@ -133,11 +133,8 @@ func (s *Store) fromWikifier(theirs map[string]Row) map[string]Row {
 		if file = wikifierPath(file); !isProjectPath(file) {
 			continue
 		}
-		at, ok := parseStamp(row.Updated)
-		if ok {
+		if at, ok := parseStamp(row.Updated); ok {
 			row.Updated = at.Format(time.RFC3339)
-		} else if row.IsStub() {
-			row.Updated = ""
 		}
 		switch {
 		case row.Status == Green && row.Verification == "":
@@ -156,7 +153,7 @@ func (s *Store) fromWikifier(theirs map[string]Row) map[string]Row {
 
 // decodeHealthTable reads a table of File, Status, Last Updated and Reason.
 func decodeHealthTable(name string, data []byte) *healthFile {
-	f := &healthFile{name: name, data: text.Decode(data), rows: map[string]Row{}}
+	f := &healthFile{name: name, data: text.Typed(data), rows: map[string]Row{}}
 	next := 0
 	for line := range strings.Lines(string(f.data)) {
 		offset := next

@@ -129,7 +129,7 @@ func (p *project) readReasons(file string, given map[string]string) (err error) 
 	if err != nil {
 		return failure(ErrorFileNotFound, "read the reasons: %v; check --reasons", err)
 	}
-	content := string(text.Decode(data))
+	content := string(text.Typed(data))
 	if strings.HasPrefix(strings.TrimSpace(content), "{") {
 		if err := json.Unmarshal([]byte(content), &given); err != nil {
 			return failure(ErrorArguments, `%s: %v; write an object such as {"src/cart.py": "Round the total"}`, file, err)

@@ -23,6 +23,9 @@ func Decode(data []byte) []byte {
 	return data
 }
 
+// Typed is Decode for lines that a person may have typed, where a lone CR ends one too.
+func Typed(data []byte) []byte { return bytes.ReplaceAll(Decode(data), []byte("\r"), []byte("\n")) }
+
 // IsBinary reports whether decoded data is not text, by git's test: a NUL
 // byte near the start.
 func IsBinary(data []byte) bool {
