@@ -131,7 +131,7 @@ type HealthArgs struct {
 	WikiArgs
 	Directory string `json:"directory" help:"only this DIR"`
 	Summary   bool   `json:"summary" help:"only the counts"`
-	Limit     int    `json:"limit" default:"100" range:"0.."`
+	Limit     int    `json:"limit" default:"100" range:"0.." help:"at most N rows; 0 is all"`
 }
 
 // NoteHealth is the state of the notes.

@@ -74,7 +74,7 @@ func (p *project) lastEntries(ctx context.Context, file string, count int) (Jour
 type JournalArgs struct {
 	WikiArgs
 	Date  string `json:"date" is:"positional" help:"only this day, YYYY-MM-DD"`
-	Limit int    `json:"limit" default:"50" range:"0.."`
+	Limit int    `json:"limit" default:"50" range:"0.." help:"at most N rows; 0 is all"`
 }
 
 // A JournalPage is the entries of one day, or of all.
@@ -99,9 +99,9 @@ func readJournal(ctx context.Context, p *project, args JournalArgs) (*JournalPag
 type SearchJournalArgs struct {
 	WikiArgs
 	Query string `json:"query" is:"positional asked" help:"case-sensitive TEXT"`
-	Text  string `json:"text" is:"served ignored"`
+	Text  string `json:"text" is:"served ignored" help:"another name for query"`
 	File  string `json:"file" help:"only this FILE"`
-	Limit int    `json:"limit" default:"50" range:"0.."`
+	Limit int    `json:"limit" default:"50" range:"0.." help:"at most N rows; 0 is all"`
 }
 
 // A JournalSearch is the entries that have a text.
@@ -129,7 +129,7 @@ func searchJournal(ctx context.Context, p *project, args SearchJournalArgs) (_ *
 type WhyFileArgs struct {
 	WikiArgs
 	File  string `json:"file" is:"required positional" help:"a FILE"`
-	Limit int    `json:"limit" default:"20" range:"0.."`
+	Limit int    `json:"limit" default:"20" range:"0.." help:"at most N rows; 0 is all"`
 }
 
 // FileReasons is one file's entries.

@@ -187,7 +187,7 @@ func pruneHealth(ctx context.Context, p *project, args PruneHealthArgs) (*Pruned
 // StaleWikisArgs is the arguments of stale_wikis.
 type StaleWikisArgs struct {
 	WikiArgs
-	Limit int `json:"limit" default:"100" range:"0.."`
+	Limit int `json:"limit" default:"100" range:"0.." help:"at most N rows; 0 is all"`
 }
 
 // A StaleWiki is a note whose file has changed, or is gone.

@@ -183,7 +183,7 @@ func (p *project) eachVerdict(ctx context.Context, store *notes.Store, ix *index
 type VerifyWikisArgs struct {
 	WikiArgs
 	Directory string `json:"directory" is:"positional flag" help:"only this DIR"`
-	Limit     int    `json:"limit" default:"50" range:"0.."`
+	Limit     int    `json:"limit" default:"50" range:"0.." help:"at most N rows; 0 is all"`
 }
 
 // VerifiedWikis lists the notes that do not match.
@@ -228,7 +228,7 @@ func verifyWikis(ctx context.Context, p *project, args VerifyWikisArgs) (*Verifi
 	}
 	result.Failures, result.Truncated = listed(failed, args.Limit)
 	if result.FailingCount, result.Warnings = len(failed), warned.Warnings; len(failed) > 0 {
-		result.fail(ErrorVerification, "%d of %s failed; update each, and mark its file green", len(failed), Plural(result.Checked, "note"))
+		result.fail(ErrorVerification, "%d of %s failed; update what failed, and mark its file green", len(failed), Plural(result.Checked, "note"))
 	}
 	return result, err
 }
