@@ -16,6 +16,10 @@ func TestDeclarationsSuitTheAdapters(t *testing.T) {
 		_, params := operation.NewArgs()
 		seen := map[string]bool{}
 		for _, param := range params {
+			// It has no flag, so it may be of any type that JSON has.
+			if param.Served {
+				continue
+			}
 			if param.Name == "" || param.Help == "" || seen[param.Flag] {
 				t.Errorf("%s: %+v needs a name of its own and a help line", operation.Name, param)
 			}
