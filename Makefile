@@ -8,13 +8,13 @@ HOOKS  := internal/collect/hooks
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI         ?= $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: build tools test lint lint-go lint-python lint-js bench
+.PHONY: build tools test lint lint-go lint-python lint-js bench oracle
 
 build:
 	go build -o winnow ./cmd/winnow
 
 # The real test runners and clients that the tests drive.
-tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok
+tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok $(TOOLS)/grimp.ok
 
 test: tools
 	WINNOW_REQUIRE_TOOLS=1 go test -timeout 20m ./...
@@ -25,10 +25,10 @@ lint: lint-go lint-python lint-js
 lint-go: $(GOLANGCI)
 	$(GOLANGCI) run
 
-lint-python: $(TOOLS)/lint-python.ok $(TOOLS)/python.ok
-	"$(LINT)/venv/bin/ruff" check --no-cache $(HOOKS)
-	"$(LINT)/venv/bin/ruff" format --no-cache --check $(HOOKS)
-	"$(LINT)/venv/bin/mypy" --strict --cache-dir "$(LINT)/mypy" --python-executable $(TOOLS)/venv/bin/python $(HOOKS)/python
+lint-python: $(TOOLS)/lint-python.ok $(TOOLS)/python.ok $(TOOLS)/grimp.ok
+	"$(LINT)/venv/bin/ruff" check --no-cache --config $(HOOKS)/ruff.toml $(HOOKS) cmd/oracle
+	"$(LINT)/venv/bin/ruff" format --no-cache --config $(HOOKS)/ruff.toml --check $(HOOKS) cmd/oracle
+	PYTHONPATH=$(TOOLS)/grimp "$(LINT)/venv/bin/mypy" --strict --cache-dir "$(LINT)/mypy" --python-executable $(TOOLS)/venv/bin/python $(HOOKS)/python cmd/oracle
 
 lint-js: $(TOOLS)/lint-js.ok
 	"$(LINT)/node_modules/.bin/biome" ci --colors=off --error-on-warnings $(HOOKS)/node internal/acceptance/testdata/clients
@@ -36,6 +36,9 @@ lint-js: $(TOOLS)/lint-js.ok
 
 bench:
 	go run ./cmd/bench $(ARGS)
+
+oracle: build tools
+	go run ./cmd/oracle $(ARGS)
 
 # A stamp is written last, so that an interrupted install starts over.
 $(TOOLS)/node.ok: $(PINS)/package.json $(PINS)/package-lock.json
@@ -49,10 +52,10 @@ $(TOOLS)/python.ok: $(PINS)/requirements.txt
 	$(TOOLS)/venv/bin/python -m pip install --quiet --disable-pip-version-check -r $<
 	touch $@
 
-# These stay out of the environment, where they would slow every run of pytest.
-$(TOOLS)/pytest-plugins.ok: $(PINS)/pytest-plugins.txt $(TOOLS)/python.ok
-	rm -rf $(TOOLS)/pytest-plugins
-	$(TOOLS)/venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --target $(TOOLS)/pytest-plugins -r $<
+# These stay out of the environment, where the plugins would slow every run of pytest.
+$(TOOLS)/pytest-plugins.ok $(TOOLS)/grimp.ok: $(TOOLS)/%.ok: $(PINS)/%.txt $(TOOLS)/python.ok
+	rm -rf $(TOOLS)/$*
+	$(TOOLS)/venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --target $(TOOLS)/$* -r $<
 	touch $@
 
 $(TOOLS)/lint-python.ok: $(PINS)/lint/requirements.txt

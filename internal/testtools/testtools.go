@@ -36,6 +36,12 @@ func PytestPlugins(t testing.TB) string {
 	return installed(t, "pytest-plugins.ok", "pytest-plugins")
 }
 
+// Grimp returns a folder for PYTHONPATH that has grimp.
+func Grimp(t testing.TB) string {
+	t.Helper()
+	return installed(t, "grimp.ok", "grimp")
+}
+
 // NodeModules returns a node_modules folder that has vitest, jest, mocha,
 // @playwright/test without browsers, TypeScript, the MCP clients, and the last
 // installer of skills that runs on Node 20.
