@@ -20,14 +20,15 @@ def main() -> None:
     # grimp finds a package on sys.path without importing it. Python's own folders stay first.
     sys.path.extend(dict.fromkeys(map(str, roots.values())))
     graph = grimp.build_graph(*roots, cache_dir=None)
-    files = {module: file for module in graph.modules if (file := file_of(module, roots))}
+    files = {module: file_of(module, roots) for module in graph.modules}
     imports = {
         file: {
             files[imported]: graph.get_import_details(importer=module, imported=imported)[0]["line_contents"]
             for imported in graph.find_modules_directly_imported_by(module)
-            if imported in files
+            if files[imported]
         }
         for module, file in files.items()
+        if file
     }
     json.dump(imports, sys.stdout)
 
