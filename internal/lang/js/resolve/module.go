@@ -28,6 +28,8 @@ type search struct {
 	unknown  bool
 	// guessed is set if files holds a whole package, for want of a better answer.
 	guessed bool
+	// undeclared is set if files holds a package that no manifest above asks for.
+	undeclared bool
 	// missed is set if an alias leads to a path that the tree lacks, which may
 	// be generated.
 	missed bool
@@ -245,7 +247,11 @@ func (s *search) named(spec string) {
 		}
 	}
 	aliased := s.found()
+	if s.strict && s.isUnlinked(name) {
+		return
+	}
 	local := s.installedPackage(name, subpath)
+	s.undeclared = s.undeclared || local && !s.declared(s.dir, name)
 	switch {
 	case s.outside != "":
 	case local, s.declared(s.dir, name):

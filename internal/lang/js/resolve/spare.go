@@ -3,6 +3,7 @@ package resolve
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"winnow/internal/lang"
 )
@@ -11,7 +12,7 @@ import (
 // meant: what the first rule that applies finds, without guesses. A rule may
 // find several, such as a file and its declarations, or one for each platform.
 func (s *search) meant(spec string) []string {
-	if len(distinct(s.files)) < 2 && !s.guessed {
+	if len(distinct(s.files)) < 2 && !s.guessed && !s.undeclared {
 		return s.files
 	}
 	strict := *s.resolver
@@ -34,4 +35,20 @@ func (s *search) meant(spec string) []string {
 		return sure
 	}
 	return t.files
+}
+
+// isUnlinked reports whether a package of the workspace is out of the importer's
+// reach. pnpm links only what is declared, unless it is told to hoist.
+func (s *search) isUnlinked(name string) bool {
+	// Settings that cannot be read may hold an alias for it.
+	if s.declared(s.dir, name) || slices.ContainsFunc(s.scope.runs, func(run *run) bool { return run.partial }) {
+		return false
+	}
+	for dir := range lang.Upward(s.dir) {
+		if workspace, ok := s.tree.Read(path.Join(dir, "pnpm-workspace.yaml")); ok {
+			npmrc, _ := s.tree.Read(path.Join(dir, ".npmrc"))
+			return !strings.Contains(strings.ToLower(workspace+npmrc), "hoist")
+		}
+	}
+	return false
 }

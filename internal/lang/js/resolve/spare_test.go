@@ -42,13 +42,36 @@ func TestSpareTargets(t *testing.T) {
 		"./data":           "(src/data.json) src/data.ts",
 		"./look.css":       "src/look.css (stub.js)",
 	} {
-		found := r.Resolve("src/main.ts", &lang.Head{Imports: []lang.Import{{Spec: spec}}}).Imports[0].Targets
-		names := fileNames(found)
-		for i, target := range found {
-			if target.Spare {
-				names[i] = "(" + names[i] + ")"
-			}
-		}
-		testtools.Equal(t, spec, strings.Join(names, " "), want)
+		testtools.Equal(t, spec, withSpares(r, "src/main.ts", spec), want)
 	}
+}
+
+func TestAnUndeclaredPackageIsSpareUnderPnpm(t *testing.T) {
+	const packages = `
+		a/package.json {"name": "a"}
+		a/index.js
+		b/package.json {"dependencies": {"a": "workspace:*"}}
+		c/package.json {}
+	`
+	for _, tt := range []struct{ more, from, want string }{
+		{"", "c/x.js", "a/index.js"},
+		{"pnpm-workspace.yaml", "b/x.js", "a/index.js"},
+		{"pnpm-workspace.yaml", "c/x.js", "(a/index.js)"},
+		{"pnpm-workspace.yaml\n.npmrc shamefully-hoist=true", "c/x.js", "a/index.js"},
+		{"pnpm-workspace.yaml\nc/vitest.config.js export default {resolve: {alias: scan()}}", "c/x.js", "a/index.js"},
+	} {
+		testtools.Equal(t, tt.from+" with "+tt.more, withSpares(New(treeOf(packages+tt.more)), tt.from, "a"), tt.want)
+	}
+}
+
+// withSpares lists an import's targets, the spare ones in brackets.
+func withSpares(r lang.Resolver, from, spec string) string {
+	found := r.Resolve(from, &lang.Head{Imports: []lang.Import{{Spec: spec}}}).Imports[0].Targets
+	names := fileNames(found)
+	for i, target := range found {
+		if target.Spare {
+			names[i] = "(" + names[i] + ")"
+		}
+	}
+	return strings.Join(names, " ")
 }
