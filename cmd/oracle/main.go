@@ -23,12 +23,12 @@ func main() {
 	winnow := flag.String("winnow", "winnow", "the file of the program to measure")
 	tools := flag.String("tools", filepath.Join(".cache", "tools"), "the folder that make tools fills")
 	least := flag.Float64("min", 0.995, "the least precision and recall that pass")
-	verbose := flag.Bool("v", false, "also list the edges that are left out")
+	verbose := flag.Bool("v", false, "also list the edges that are left out, and those of methods and fields")
 	flag.Parse()
 	c, err := measure(*winnow, *tools, flag.Args())
 	if err == nil {
 		c.print(os.Stdout, *verbose)
-		if min(c.precision(), c.recall()) < *least {
+		if min(c.imports.precision(), c.imports.recall()) < *least {
 			err = fmt.Errorf("precision or recall is below %v", *least)
 		}
 	}

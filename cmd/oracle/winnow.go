@@ -6,9 +6,16 @@ import (
 	"os"
 )
 
-// winnowEdges returns the edges that winnow prints for a checkout, but for those
-// that it follows through a barrel, as no oracle does.
-func winnowEdges(winnow, root string) (map[edge]bool, error) {
+// A mapEdge is an edge as winnow prints it.
+type mapEdge struct {
+	Src       string `json:"src"`
+	Dst       string `json:"dst"`
+	ViaBarrel bool   `json:"via_barrel"`
+	ByMethod  bool   `json:"by_method"`
+}
+
+// winnowEdges maps a checkout, and stores nothing in it.
+func winnowEdges(winnow, root string) ([]mapEdge, error) {
 	storage, err := os.MkdirTemp("", "winnow-oracle")
 	if err != nil {
 		return nil, err
@@ -18,20 +25,9 @@ func winnowEdges(winnow, root string) (map[edge]bool, error) {
 	if err != nil {
 		return nil, fmt.Errorf("winnow update-maps: %w\n%s", err, out)
 	}
-	var reply struct {
-		Edges []struct {
-			Src, Dst  string
-			ViaBarrel bool `json:"via_barrel"`
-		}
-	}
+	var reply struct{ Edges []mapEdge }
 	if err := json.Unmarshal(out, &reply); err != nil {
 		return nil, fmt.Errorf("read winnow's edges: %w", err)
 	}
-	edges := map[edge]bool{}
-	for _, e := range reply.Edges {
-		if !e.ViaBarrel {
-			edges[edge{e.Src, e.Dst}] = true
-		}
-	}
-	return edges, nil
+	return reply.Edges, nil
 }
