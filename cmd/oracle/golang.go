@@ -16,11 +16,11 @@ import (
 
 // A goPackage is what go list says of a package, or of its variant for a test.
 type goPackage struct {
-	ImportPath, Dir   string
-	GoFiles []string
-	ImportMap         map[string]string
-	DepOnly           bool
-	Error             *struct{ Err string }
+	ImportPath, Dir string
+	GoFiles         []string
+	ImportMap       map[string]string
+	DepOnly         bool
+	Error           *struct{ Err string }
 
 	checked *types.Package
 }

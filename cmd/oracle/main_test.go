@@ -27,10 +27,9 @@ func TestComparesWithTheRealOracles(t *testing.T) {
 	testtools.Must(command(".", "go", "build", "-o", winnow, "winnow/cmd/winnow").Output())
 
 	for _, tt := range []struct{ language, part, want string }{
-		{"go", "./...", `member	cart/cart.go	tax/rate.go	Rate
-6 files, 5 edges, 0 extra, 0 missed: precision 1.0000, recall 1.0000
+		{"go", "./...", `6 files, 5 edges, 0 extra, 0 missed: precision 1.0000, recall 1.0000
+with methods and fields, 6 edges, 0 extra, 0 missed: precision 1.0000, recall 1.0000
 left out: 0 of winnow's edges to files that the oracle did not read
-left out: 1 edges by methods and fields alone; with them, recall is 0.8333
 `},
 		// grimp does not see import_module, and takes a missing module for its package.
 		{"python", "src/shop", `extra	src/shop/tax.py	src/shop/money.py

@@ -36,7 +36,7 @@ func (m *Map) exportsOf(path string) *exports {
 		}
 	}
 	for at, site := range s.sites {
-		for _, file := range filesOf(site, s.place.Imports[at]) {
+		for _, file := range filesOf(s.place.Imports[at]) {
 			for _, taken := range site.Names {
 				if taken.Export == lang.Star {
 					e.stars = append(e.stars, file)
@@ -129,7 +129,7 @@ func (m *Map) Barrels(paths []string) (barrels []Barrel) {
 		s, barrel := m.source(path), Barrel{Path: path}
 		for at, site := range s.sites {
 			if passesOn(site) {
-				barrel.Sources = append(barrel.Sources, filesOf(site, s.place.Imports[at])...)
+				barrel.Sources = append(barrel.Sources, filesOf(s.place.Imports[at])...)
 			}
 			for _, taken := range site.Names {
 				if taken.Export == lang.Star {

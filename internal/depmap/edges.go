@@ -123,8 +123,8 @@ func (m *Map) imports(s *source) []Edge {
 			list.add(edge)
 			continue
 		}
-		files := filesOf(site, resolved)
-		if len(resolved.Targets) == 0 {
+		files := filesOf(resolved)
+		if !slices.ContainsFunc(resolved.Targets, func(t lang.Target) bool { return !t.Spare }) {
 			edge.Reason = missing(site, resolved)
 			list.add(edge, takenBy(site)...)
 		} else if areRivals(files) {
@@ -186,13 +186,11 @@ func takenBy(site lang.Site) (names []string) {
 }
 
 // filesOf returns the files that an import names. Where there is code, its stubs and
-// other twins do not count, and where the name taken is a module, its package does not.
-func filesOf(site lang.Site, resolved lang.Resolution) (files []string) {
-	hasCode := slices.ContainsFunc(resolved.Targets, func(t lang.Target) bool { return languages.IsSource(t.File) })
-	counts := func(t lang.Target) bool { return t.File != "" && (!hasCode || languages.IsSource(t.File)) }
-	takesModule := site.Name != "" && slices.ContainsFunc(resolved.Targets, func(t lang.Target) bool { return counts(t) && t.Path == "" })
+// other twins do not count.
+func filesOf(resolved lang.Resolution) (files []string) {
+	hasCode := slices.ContainsFunc(resolved.Targets, func(t lang.Target) bool { return !t.Spare && languages.IsSource(t.File) })
 	for _, target := range resolved.Targets {
-		if counts(target) && target.Under == "" && (!takesModule || target.Path == "") {
+		if target.File != "" && !target.Spare && target.Under == "" && (!hasCode || languages.IsSource(target.File)) {
 			files = append(files, target.File)
 		}
 	}

@@ -18,6 +18,8 @@ type spaceUses struct {
 	imported map[lang.Import][]string
 	own      []string
 	called   []string
+	// plain holds the names that stand anywhere but as a literal's key.
+	plain map[string]bool
 	// named holds the hubs of the names that were found, and ways the edge by which each unit is in reach.
 	named map[index.ID]bool
 	ways  map[string]Edge
@@ -29,7 +31,7 @@ func (m *Map) usesOf(s *source) *spaceUses {
 		return uses
 	}
 	f := codec.Decode(s.facts)
-	uses.called = f.Called
+	uses.called, uses.plain = f.Called, map[string]bool{}
 	type use struct {
 		from int32
 		name string
@@ -42,6 +44,11 @@ func (m *Map) usesOf(s *source) *spaceUses {
 				seen[use{-1, ref.Name}] = struct{}{}
 			case lang.Imported:
 				seen[use{ref.Index, ref.Name}] = struct{}{}
+			default:
+				continue
+			}
+			if ref.Use != lang.Keyed {
+				uses.plain[ref.Name] = true
 			}
 		}
 	}
@@ -78,13 +85,22 @@ func (m *Map) addDeclarers(list *edgeList, uses *spaceUses, edge Edge, space str
 		if !ok {
 			continue
 		}
-		uses.named[hub], files = true, m.ix.Declarers(files[:0], hub)
+		files = m.ix.Declarers(files[:0], hub)
+		// A type or a function cannot be a key, so this one is a field.
+		if !uses.plain[name] && !slices.ContainsFunc(files, func(file index.FileID) bool { return m.declaresValue(file, name) }) {
+			continue
+		}
+		uses.named[hub] = true
 		for _, file := range m.visible(uses.source, space, files) {
 			edge.Path, found = m.ix.Path(file), true
 			list.add(edge, name)
 		}
 	}
 	return found
+}
+
+func (m *Map) declaresValue(file index.FileID, name string) bool {
+	return slices.ContainsFunc(codec.Decode(m.ix.File(file).Facts).Symbols, func(s lang.Symbol) bool { return s.Name == name && s.Kind == lang.Value })
 }
 
 // visible returns those of a name's declarers that a file may mean, sorted by path.

@@ -312,6 +312,8 @@ const (
 	Decorates
 	// MakesDecorator is as Decorates, for a function that is called to make one.
 	MakesDecorator
+	// Keyed is Used, for a key in a Go literal that may be a field's name instead.
+	Keyed
 )
 
 // IsDecorator reports whether the use is Decorates or MakesDecorator.

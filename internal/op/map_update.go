@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"winnow/internal/depmap"
 	"winnow/internal/index"
 	"winnow/internal/lang"
 )
@@ -44,12 +45,14 @@ type MapUpdate struct {
 }
 
 // A MapEdge runs from a file to one that it depends on. With neither ViaBarrel nor
-// SamePackage, a statement names that file or its package.
+// SamePackage, a statement names that file or its package. ByMethod marks a guess
+// from the name of a Go method.
 type MapEdge struct {
 	Src         string `json:"src"`
 	Dst         string `json:"dst"`
 	ViaBarrel   bool   `json:"via_barrel,omitempty"`
 	SamePackage bool   `json:"same_package,omitempty"`
+	ByMethod    bool   `json:"by_method,omitempty"`
 	TypeOnly    bool   `json:"type_only,omitempty"`
 	Dynamic     bool   `json:"dynamic,omitempty"`
 }
@@ -92,7 +95,8 @@ func updateMaps(ctx context.Context, p *project, args UpdateMapsArgs) (*MapUpdat
 		}
 		for _, edge := range edges {
 			result.Edges = append(result.Edges, MapEdge{
-				p.shown(path), p.shown(edge.Path), edge.Barrel != "", edge.Own, edge.Flags&lang.TypeOnly != 0, edge.Flags&lang.Dynamic != 0,
+				p.shown(path), p.shown(edge.Path), edge.Barrel != "", edge.Own, edge.Reason == depmap.MethodName,
+				edge.Flags&lang.TypeOnly != 0, edge.Flags&lang.Dynamic != 0,
 			})
 		}
 	}

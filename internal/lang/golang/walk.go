@@ -117,7 +117,7 @@ func (x *extractor) use(ref lang.Ref) {
 func (x *extractor) Visit(node ast.Node) ast.Visitor {
 	switch n := node.(type) {
 	case *ast.Ident:
-		x.identifier(n.Name)
+		x.identifier(n.Name, lang.Used)
 	case *ast.SelectorExpr:
 		x.selector(n)
 	case *ast.BasicLit:
@@ -127,8 +127,7 @@ func (x *extractor) Visit(node ast.Node) ast.Visitor {
 	case *ast.CallExpr:
 		x.call(n)
 	case *ast.CompositeLit:
-		x.expose(n.Type, n.Elts)
-		return x
+		x.composite(n)
 	case *ast.FuncLit:
 		initializing := x.initializing
 		x.initializing = false
@@ -235,16 +234,35 @@ func (x *extractor) linkHandovers() {
 	}
 }
 
-func (x *extractor) identifier(name string) {
+func (x *extractor) composite(n *ast.CompositeLit) {
+	x.expose(n.Type, n.Elts)
+	x.walk(n.Type)
+	use := lang.Keyed
+	switch n.Type.(type) {
+	case *ast.MapType, *ast.ArrayType:
+		use = lang.Used
+	}
+	for _, element := range n.Elts {
+		if pair, ok := element.(*ast.KeyValueExpr); ok {
+			if key, ok := pair.Key.(*ast.Ident); ok {
+				x.identifier(key.Name, use)
+				element = pair.Value
+			}
+		}
+		x.walk(element)
+	}
+}
+
+func (x *extractor) identifier(name string, use lang.Use) {
 	switch {
 	case x.innermost[name] > 0 || isPredeclared(name):
 	case name == "iota":
 		x.usesIota = true
 	default:
-		x.use(lang.Ref{Kind: lang.Scoped, Name: name})
+		x.use(lang.Ref{Kind: lang.Scoped, Name: name, Use: use})
 		if ast.IsExported(name) {
 			for _, index := range x.dotted {
-				x.use(lang.Ref{Kind: lang.Imported, Index: index, Name: name})
+				x.use(lang.Ref{Kind: lang.Imported, Index: index, Name: name, Use: use})
 			}
 		}
 	}

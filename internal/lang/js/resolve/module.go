@@ -28,7 +28,8 @@ type search struct {
 	unknown  bool
 	// guessed is set if files holds a whole package, for want of a better answer.
 	guessed bool
-	// undeclared is set if files holds a package that no manifest above asks for.
+	// undeclared is set if the import names a package that no manifest above asks for.
+	// A strict search sets it only if that puts the package out of reach.
 	undeclared bool
 	// missed is set if an alias leads to a path that the tree lacks, which may
 	// be generated.
@@ -248,10 +249,11 @@ func (s *search) named(spec string) {
 	}
 	aliased := s.found()
 	if s.strict && s.isUnlinked(name) {
+		s.undeclared = true
 		return
 	}
 	local := s.installedPackage(name, subpath)
-	s.undeclared = s.undeclared || local && !s.declared(s.dir, name)
+	s.undeclared = s.undeclared || local && !s.strict && !s.declared(s.dir, name)
 	switch {
 	case s.outside != "":
 	case local, s.declared(s.dir, name):

@@ -9,10 +9,10 @@ import (
 )
 
 // meant returns those files of a finished search that the import's author
-// meant: what the first rule that applies finds, without guesses. A rule may
+// meant: what the first rule that applies finds, if need be by guessing. A rule may
 // find several, such as a file and its declarations, or one for each platform.
 func (s *search) meant(spec string) []string {
-	if len(distinct(s.files)) < 2 && !s.guessed && !s.undeclared {
+	if len(distinct(s.files)) < 2 && !s.undeclared {
 		return s.files
 	}
 	strict := *s.resolver
@@ -28,6 +28,9 @@ func (s *search) meant(spec string) []string {
 	}
 	if len(t.files) == 0 {
 		t.run(spec)
+	}
+	if len(t.files) == 0 && !t.undeclared {
+		return s.files // a guess is all there is
 	}
 	// Tools that try such an extension at all try it after those of code.
 	isOptional := func(file string) bool { return isOptionalExtension(path.Ext(file)) && path.Ext(file) != path.Ext(spec) }

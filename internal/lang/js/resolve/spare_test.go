@@ -21,6 +21,7 @@ func TestSpareTargets(t *testing.T) {
 		packages/core/src/index.ts
 		packages/core/src/inner.ts
 		packages/dark/package.json {"name": "dark", "main": "dist/bundle.js"}
+		packages/dark/inner.ts
 		packages/dark/start.ts
 		packages/half/package.json {"name": "half", "main": "main.js", "browser": "dist/bundle.js"}
 		packages/half/inner.js
@@ -34,7 +35,7 @@ func TestSpareTargets(t *testing.T) {
 	for spec, want := range map[string]string{
 		"@x/core":          "(other/core.ts) packages/core/src/index.ts (packages/core/src/inner.ts)",
 		"@x/util":          "(other/util.ts) util.ts",
-		"dark":             "(packages/dark/start.ts)",
+		"dark":             "packages/dark/inner.ts packages/dark/start.ts",
 		"half":             "(packages/half/inner.js) packages/half/main.js",
 		"../packages/half": "(packages/half/inner.js) packages/half/main.js",
 		"left-pad":         "(__mocks__/left-pad.js)",
