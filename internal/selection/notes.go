@@ -38,12 +38,28 @@ func (s *Selection) isChance(reader, text string, how naming, file *dataFile) bo
 		return false
 	}
 	// A listing near a note reaches it in its own folder. The way to another is a string, which is judged by itself.
-	if text == codec.Listing && !record && path.Dir(file.path) == path.Dir(reader) {
-		return false
-	} else if text == codec.Listing || record {
-		return s.searchOf(reader) < searchesTree
+	if text == codec.Listing {
+		return (record || path.Dir(file.path) != path.Dir(reader)) && s.searchOf(reader) < searchesTree
 	}
-	return s.searchOf(reader) < searchesFolder
+	needed := searchesFolder
+	if record {
+		needed = searchesTree
+	}
+	// A pattern may be handed down through any number of helpers.
+	seen := map[string]bool{reader: true}
+	for queue := []string{reader}; len(queue) > 0; queue = queue[1:] {
+		if s.searchOf(queue[0]) >= needed {
+			return false
+		}
+		if facts := s.ix.Facts(queue[0]); facts != nil {
+			for _, imported := range s.ix.Imports(facts) {
+				if !seen[imported] {
+					seen[imported], queue = true, append(queue, imported)
+				}
+			}
+		}
+	}
+	return true
 }
 
 // A search is how far some code may look for files that it does not name.
@@ -55,27 +71,21 @@ const (
 	searchesTree
 )
 
-// searchOf judges a file together with those that it imports, to which it may hand a pattern.
-// It goes by words, in comments too, since facts do not say how deep a listing goes.
+// searchOf goes by a file's words, in comments too, since facts do not say how deep a listing goes.
 func (s *Selection) searchOf(file string) search {
 	if known := s.searches[file]; known != 0 {
 		return known
 	}
-	found, files := searchesNothing, []string{file}
-	if facts := s.ix.Facts(file); facts != nil {
-		files = append(files, s.ix.Imports(facts)...)
+	source, _ := s.ix.Tree().Read(file)
+	source = strings.ToLower(source)
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(source, word) })
 	}
-	for _, name := range files {
-		source, _ := s.ix.Tree().Read(name)
-		source = strings.ToLower(source)
-		has := func(words ...string) bool {
-			return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(source, word) })
-		}
-		if has("walk", "rglob", "recurs", "**/", `"**"`, "'**'", "isdir", "is_dir", "ls-files", "ls-tree", `"find"`, "'find'", "find .") {
-			found = searchesTree
-		} else if has("glob(", "globsync", "globby", "listdir", "scandir", "iterdir", "readdir", "opendir") {
-			found = max(found, searchesFolder)
-		}
+	found := searchesNothing
+	if has("walk", "rglob", "recurs", "**/", `"**"`, "'**'", "isdir", "is_dir", "ls-files", "ls-tree", `"find"`, "'find'", "find .") {
+		found = searchesTree
+	} else if has("glob", "listdir", "scandir", "iterdir", "readdir", "opendir") {
+		found = searchesFolder
 	}
 	if s.searches == nil {
 		s.searches = map[string]search{}
