@@ -65,6 +65,20 @@ func TestBranchesMerge(t *testing.T) {
 	})
 }
 
+func TestALaterCheckDoesNotUndoWhatWasRecorded(t *testing.T) {
+	at := func(hour int) time.Time { return time.Date(2026, 1, 1, hour, 0, 0, 0, time.UTC) }
+	var green, reviewed Row
+	green.Set(Green, "old", Verified, "a", at(0))
+	reviewed.Set(Green, "reviewed", Verified, "b", at(1))
+	stub := Row{State: State{Status: Yellow, Updated: at(2).Format(time.RFC3339), Reason: ReasonStub}, Hash: "a"}
+	for _, row := range []Row{green, stub} {
+		checked := row.Observe(Content{Exists: true, Hash: "b"}, at(3))
+		if checked.isNewer(reviewed) || !reviewed.isNewer(checked) || !checked.isNewer(row) {
+			t.Errorf("%v is out of order", checked)
+		}
+	}
+}
+
 func TestObserve(t *testing.T) {
 	now := time.Now()
 	same, other, gone := Content{Exists: true, Hash: "a"}, Content{Exists: true, Hash: "b"}, Content{}

@@ -1,6 +1,7 @@
 package notes
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 	"time"
@@ -111,9 +112,21 @@ func (r Row) Observe(disk Content, now time.Time) Row {
 	return recorded
 }
 
-// isNewer reports whether a row was updated after another. One with no time is the oldest.
+// isNewer reports whether a row stands before another for the same file. What a person
+// said counts first, since a check can be made again. A row with no time is the oldest.
 func (r Row) isNewer(other Row) bool {
 	at, _ := parseStamp(r.Updated)
 	then, _ := parseStamp(other.Updated)
-	return at.After(then)
+	return cmp.Or(r.recordedAt().Compare(other.recordedAt()), at.Compare(then)) > 0
+}
+
+// recordedAt returns when a person last gave the row a state, or zero if none has.
+func (r Row) recordedAt() (at time.Time) {
+	if r.Was != nil {
+		r.State = *r.Was
+	}
+	if !r.IsStub() {
+		at, _ = parseStamp(r.Updated)
+	}
+	return at
 }
