@@ -150,6 +150,10 @@ func (h *Health) Look(ctx context.Context, folder *Folder, files []string, now t
 	err := parallel.Until(ctx, len(files), func(_, i int) {
 		row, stored := h.Row(files[i])
 		disk := folder.Read(files[i])
+		// A file is gone once a folder has taken its name.
+		if disk.IsDir && (row.Hash != "" || row.IsDeleted()) {
+			disk = Content{}
+		}
 		if !stored && !disk.Exists {
 			return
 		} else if row.IsStub() && row.Hash == "" {

@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"slices"
@@ -149,11 +150,16 @@ func (p *project) recordAll(ctx context.Context, store *notes.Store, entries []n
 				return nil, err
 			}
 			disk := folder.Read(e.File)
+			// A submodule has a reason, but no content by which a row could turn green.
+			if disk.IsDir && e.Action == notes.ActionChange {
+				continue
+			}
 			if applyEntry(health, e, disk, now); !result.Green || e.Action == notes.ActionDeletion {
 				continue
 			}
 			row, _ := health.Row(e.File)
-			switch verdict, err := folder.Verify(e.File, disk, nil, row); {
+			verdict, err := folder.Verify(e.File, disk, nil, row)
+			switch err = cmp.Or(disk.Err, err); {
 			case err != nil:
 				result.VerificationFailed = append(result.VerificationFailed, FailingNote{File: e.File, Error: err.Error(), Issues: []string{}})
 			case len(verdict.Issues) > 0:

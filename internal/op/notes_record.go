@@ -57,7 +57,13 @@ func recordDeletion(ctx context.Context, p *project, args RecordDeletionArgs) (*
 	}
 	disk := notes.NewFolder(p.dir).Read(file)
 	if disk.IsDir {
-		return nil, failure(ErrorArguments, "%s is a folder; name a file in it, or delete it and use record_changes", file)
+		health, err := p.notes(nil).Health()
+		if err != nil {
+			return nil, noteFailure(err)
+		} else if _, wasFile := health.Row(file); !wasFile {
+			return nil, failure(ErrorArguments, "%s is a folder; name a file in it, or delete it and use record_changes", file)
+		}
+		disk = notes.Content{}
 	}
 	result := &RecordedChange{File: file, Status: notes.Red, RemovedFromGraph: new(!disk.Exists)}
 	err = p.recordOne(ctx, result, notes.Entry{Action: notes.ActionDeletion, File: file, Reason: cmp.Or(args.Reason, "deleted")}, disk)
