@@ -3,6 +3,7 @@ package op
 import (
 	"cmp"
 	"context"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -119,10 +120,15 @@ func (p *project) changedEntries(ctx context.Context, store *notes.Store, args R
 	}
 	changes, err := ix.ChangedSince(ctx, base)
 	isWikifiers := store.WikifierFiles()
+	// Without --reasons this is nil, which is the same as no file.
+	reasonsFile, _ := os.Stat(args.ReasonsFile)
 	for _, change := range changes {
 		file := p.relative([]string{change.Path})[0]
 		if !lang.Within(change.Path, p.scope) || p.isOwnFile(change.Path) || isWikifiers(file) || strings.HasSuffix(file, notes.Suffix) ||
 			len(only) > 0 && !slices.ContainsFunc(only, func(pattern string) bool { return fitOf(pattern, file) != noFit }) {
+			continue
+		}
+		if info, err := os.Stat(filepath.Join(p.root, change.Path)); err == nil && os.SameFile(info, reasonsFile) {
 			continue
 		}
 		entry := notes.Entry{Action: notes.ActionChange, File: file}
