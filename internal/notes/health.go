@@ -16,6 +16,9 @@ import (
 
 // Health is the stored rows: those that a team commits, and this checkout's stubs.
 type Health struct {
+	// Unread is the places in wikifier's health file whose rows are left out.
+	Unread []*Problem
+
 	rows  map[string]Row
 	stubs map[string]stub
 	// unknown holds the file's fields that another program wrote.
@@ -32,6 +35,7 @@ func (s *Store) Health() (*Health, error) {
 		for _, problem := range problems {
 			s.Warn(problem.Error())
 		}
+		health.Unread = problems
 		health.adopt(rows)
 	}
 	return health, err

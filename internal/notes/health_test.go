@@ -79,6 +79,18 @@ func TestALaterCheckDoesNotUndoWhatWasRecorded(t *testing.T) {
 	}
 }
 
+func TestMigrateLeavesPrunedRowsOut(t *testing.T) {
+	store := newStore(t, map[string]string{"file_health.json": `{"entries": {"old.py": {"status": "red", "reason": "unused"}}}`})
+	for _, want := range []int{1, 0} {
+		imported, err := store.Migrate(t.Context())
+		if must(t, err); imported.Rows != want {
+			t.Errorf("took %d rows, want %d", imported.Rows, want)
+		}
+		_, err = store.Update(t.Context(), func(h *Health) ([]Entry, error) { h.Remove("old.py"); return nil, nil })
+		must(t, err)
+	}
+}
+
 func TestObserve(t *testing.T) {
 	now := time.Now()
 	same, other, gone := Content{Exists: true, Hash: "a"}, Content{Exists: true, Hash: "b"}, Content{}

@@ -201,7 +201,7 @@ func (s *Store) Migrate(ctx context.Context) (*Import, error) {
 		return nil, err
 	}
 	defer unlock()
-	health, _, err := s.ownHealth()
+	health, found, err := s.ownHealth()
 	if err != nil {
 		return nil, err
 	}
@@ -220,7 +220,13 @@ func (s *Store) Migrate(ctx context.Context) (*Import, error) {
 		}
 	}
 	before := health.encode()
-	result := &Import{HealthFile: source, Entries: len(fresh), KnownEntries: len(entries) - len(fresh), Rows: health.adopt(rows), Problems: problems}
+	// A health file starts with wikifier's rows, so a red one that it lacks was pruned.
+	wanted := maps.Clone(rows)
+	maps.DeleteFunc(wanted, func(file string, row Row) bool {
+		_, stored := health.Row(file)
+		return found && !stored && row.Status == Red && !s.isProjectFile(filepath.Join(s.Project, file))
+	})
+	result := &Import{HealthFile: source, Entries: len(fresh), KnownEntries: len(entries) - len(fresh), Rows: health.adopt(wanted), Problems: problems}
 	for _, row := range rows {
 		if row.IsStub() {
 			result.Stubs++

@@ -63,6 +63,9 @@ func validateNotes(ctx context.Context, p *project, _ WikiArgs) (*Validation, er
 	result.MissingCount, result.ContentDriftCount = len(unseen), len(drifted)
 	result.Missing, _ = listed(unseen, shown)
 	result.ContentDrift, _ = listed(drifted, shown)
+	if len(health.Unread) > 0 {
+		result.fail(ErrorDamaged, "%v", health.Unread[0])
+	}
 	return result, checkJournal(ctx, store, result)
 }
 
