@@ -154,8 +154,8 @@ func (h *Health) Look(ctx context.Context, folder *Folder, files []string, now t
 	err := parallel.Until(ctx, len(files), func(_, i int) {
 		row, stored := h.Row(files[i])
 		disk := folder.Read(files[i])
-		// A file is gone once a folder has taken its name.
-		if disk.IsDir && (row.Hash != "" || row.IsDeleted()) {
+		// A folder is no file, and one that it has replaced is gone.
+		if disk.IsDir && (!stored || row.Hash != "" || row.IsDeleted()) {
 			disk = Content{}
 		}
 		if !stored && !disk.Exists {

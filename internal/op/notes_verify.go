@@ -120,7 +120,7 @@ func markGreen(ctx context.Context, p *project, args MarkGreenArgs) (*MarkedGree
 			result.fail(ErrorVerification, "%s, or force it with a reason", mismatch(file, verdict))
 			return nil, nil
 		}
-		row := verdict.MarkGreen(old, cmp.Or(args.Reason, "marked green"), time.Now())
+		row := verdict.MarkGreen(old, cmp.Or(strings.TrimSpace(args.Reason), "marked green"), time.Now())
 		// Saying the same again must not dirty the work tree.
 		if row.Reason == old.Reason && row.Verification == old.Verification && row.Hash == old.Hash && row.NoteHash == old.NoteHash && old.Status == notes.Green {
 			row.Updated = old.Updated
