@@ -70,10 +70,11 @@ func TestDeclarationsDescribeTheResults(t *testing.T) {
 	c.call("analyze", "{}")
 	run := regexp.MustCompile(`"run_id":("[^"]+")`).FindStringSubmatch(r.succeed("winnow", "import", "--json", "junit.xml", "lcov.info"))[1]
 	c.call("acquire_file_lock", `{"file_path":"calc.py","agent_id":"a"}`)
-	ofRun, ofFile := "{testRunId: "+run+"}", "{file_path: 'calc.py'}"
+	ofRun, ofFile, ofSource := "{testRunId: "+run+"}", "{file_path: 'calc.py'}", "{file: 'calc.py'}"
 	arguments := map[string]string{
 		"impact": "{files: ['calc.py'], limit: 1}", "suggest_tests": ofFile, "trace": ofFile, "check_file_lock": ofFile, "check_locks": "{file_paths: ['calc.py']}",
 		"churn": ofFile, "ownership": ofFile, "who_reviews": ofFile, "history": ofFile, "coupling": ofFile,
+		"prepare_edit": ofSource, "get_dependencies": ofSource, "get_dependents": ofSource, "get_file_wiki": ofSource, "why_file": ofSource, "search_journal": "{query: 'calc'}",
 		"issue": "{id: 'I1'}", "query_history": "{name: 'add'}", "get_test_history": "{testName: 'add'}", "get_coverage_for_file": "{filePath: 'calc'}",
 		"job_status":           "{job_id: " + c.call("start_job", `{"kind":"update"}`).Get("result.job_id").Raw + "}",
 		"get_test_run_details": ofRun, "get_failure_clusters": ofRun, "get_report": ofRun, "get_test_run_logs": ofRun,

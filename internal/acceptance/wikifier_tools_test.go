@@ -93,10 +93,11 @@ func TestEachOfWikifiersTools(t *testing.T) {
 		t.Run(tool.name, func(t *testing.T) {
 			c.t = t
 			c.checkTakes(listed, tool.name, tool.takes+" project_root format timeout_s")
-			if tool.name == "check_changes" {
+			switch tool.name {
+			case "check_changes":
 				r.write(tree{"tax.py": strings.Replace(shop["tax.py"], "2", "3", 1)})
 				r.remove("old.py")
-			} else if tool.name == "record_changes" {
+			case "record_changes":
 				r.write(tree{"web/price.ts": "export const price = 2\n"})
 			}
 			args := strings.Replace(`{"directory":".","timeout_s":100,"format":"json","project_root":`+root+","+tool.args[1:], ",}", "}", 1)
@@ -131,6 +132,8 @@ func TestWikifiersFailures(t *testing.T) {
 	}
 	fails("prepare_edit", `{}`, "InvalidArguments", "file is required")
 	fails("prepare_edit", `{"file":"cart.py","format":"xml"}`, "InvalidArguments", "json, text")
+	fails("prepare_edit", `{"path":"cart.py"}`, "InvalidArguments", "has no argument")
+	fails("prepare_edit", `{"file":7}`, "InvalidArguments", "must be a string")
 	fails("prepare_edit", `{"file":"nope.py"}`, "FileNotFound", "nope.py")
 	fails("health", `{"project_root":"/no/such/folder"}`, "ProjectRootError", "/no/such/folder")
 	fails("get_cycles", `{}`, "ToolDisabled", "get_cycles", "cycles", "AGENTS.md line 2")

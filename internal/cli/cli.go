@@ -91,6 +91,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetFlagErrorFunc(plainFlagError)
 	flags := root.PersistentFlags()
 	flags.BoolVar(&in.json, "json", false, "print one JSON value; the same as --format=json")
 	flags.StringVar(&in.format, "format", "", "print as `FORMAT`: human or json")
@@ -102,7 +103,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.BoolVar(&in.env.AllowRepoExtractor, "allow-repo-extractor", false, "run the programs that the repository's extensions.toml names")
 	flags.StringVar(&in.env.StorageDir, "data-dir", "", "Gaffer's name for --storage-dir")
 	flags.Lookup("data-dir").Hidden = true
-	flags.StringVar(&in.env.ProjectDir, "target", "", "wikifier's name for --project-dir `DIR`")
+	flags.StringVar(&in.env.ProjectDir, "target", "", "the project's `DIR` (default $WIKIFIER_PROJECT_ROOT, else the current folder)")
 	flags.BoolVar(&in.text, "text", false, "print for people; the same as --format=human")
 	flags.Lookup("target").Hidden, flags.Lookup("text").Hidden = !in.env.Profile.Outcomes, !in.env.Profile.Outcomes
 	operations := op.All()

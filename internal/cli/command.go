@@ -58,7 +58,7 @@ func (in *invocation) command(operation *op.Operation, name string) *cobra.Comma
 			if positional = append(positional, param); param.AlsoFlag {
 				addFlag(command, param)
 			}
-			name, _ := placeholder(param.Help)
+			name, _ := placeholder(param.CommandHelp)
 			if _, many := param.Value.(*[]string); many || param.Words {
 				name += "..."
 			}
@@ -66,7 +66,7 @@ func (in *invocation) command(operation *op.Operation, name string) *cobra.Comma
 				name = "[" + name + "]"
 			}
 			command.Use += " " + name
-			command.Long += "\n\n" + strings.Trim(name, "[].") + ": " + param.Help + "."
+			command.Long += "\n\n" + strings.Trim(name, "[].") + ": " + param.CommandHelp + "."
 		case param.Rest:
 			rest = param.Value
 			if param.Required {
@@ -74,12 +74,13 @@ func (in *invocation) command(operation *op.Operation, name string) *cobra.Comma
 				continue
 			}
 			command.Use += " [flags] [-- ARGS...]"
-			command.Long += "\n\nARGS: " + param.Help + "."
-		case param.Name == "limit":
+			command.Long += "\n\nARGS: " + param.CommandHelp + "."
+		// One for which 0 means all has a flag of its own, whose help says so.
+		case param.Name == "limit" && param.Min != "0":
 			limit = param.Value
 		case param.Common:
 			addFlag(command, param)
-			command.Flags().Lookup(param.Flag).Hidden = true
+			command.Flags().Lookup(param.Flag).Hidden = param.Ignored || !in.env.Profile.Outcomes
 		default:
 			addFlag(command, param)
 		}
@@ -116,12 +117,12 @@ func (in *invocation) command(operation *op.Operation, name string) *cobra.Comma
 
 func addFlag(command *cobra.Command, param op.Param) {
 	flags := command.Flags()
-	_, help := placeholder(param.Help)
+	_, help := placeholder(param.CommandHelp)
 	switch value := param.Value.(type) {
 	case *string:
 		flags.StringVarP(value, param.Flag, param.Short, *value, help)
 	case *bool:
-		flags.BoolVar(value, param.Flag, *value, param.Help)
+		flags.BoolVar(value, param.Flag, *value, param.CommandHelp)
 	case **bool:
 		setTo := func(meaning bool) func(string) error {
 			return func(text string) error {
@@ -133,9 +134,9 @@ func addFlag(command *cobra.Command, param op.Param) {
 				return err
 			}
 		}
-		flags.BoolFunc(param.Flag, param.Help, setTo(true))
-		opposite := strings.Replace(param.Help, param.Flag, param.Opposite, 1)
-		if opposite == param.Help {
+		flags.BoolFunc(param.Flag, param.CommandHelp, setTo(true))
+		opposite := strings.Replace(param.CommandHelp, param.Flag, param.Opposite, 1)
+		if opposite == param.CommandHelp {
 			opposite = "the opposite of --" + param.Flag
 		}
 		flags.BoolFunc(param.Opposite, opposite, setTo(false))

@@ -44,6 +44,7 @@ func showOnlyWikifiers(root *cobra.Command, operations []*op.Operation) {
 	for _, command := range root.Commands() {
 		command.Hidden = !slices.Contains(shown, command.Name())
 	}
+	root.PersistentFlags().Lookup("project-dir").Usage = "the same as --target `DIR`"
 	root.Long = "winnow, standing in for wikifier: a map of imports, a note for each file, and a journal of changes. `winnow --help` lists its other commands."
 	root.Example = "  wikifier session-bootstrap\n  wikifier prepare-edit FILE\n  wikifier record-change FILE WHY\n  wikifier mark-green FILE"
 }

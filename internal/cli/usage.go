@@ -2,9 +2,12 @@ package cli
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"winnow/internal/op"
 )
@@ -31,11 +34,24 @@ func (in *invocation) checkUsage(command *cobra.Command, params []op.Param, word
 	}
 	for _, param := range params {
 		// With an unset variable, --ref "$BASE" would quietly mean another base.
-		if value, ok := param.Value.(*string); ok && *value == "" && flags.Changed(param.Flag) {
+		if value, ok := param.Value.(*string); ok && !param.Served && *value == "" && flags.Changed(param.Flag) {
 			return op.Misuse("--%s is empty; give it a value, or leave it out", param.Flag)
 		}
 	}
 	return nil
+}
+
+// plainFlagError keeps the words of Go's parser out of the error for a flag's value.
+func plainFlagError(_ *cobra.Command, err error) error {
+	bad, isValue := errors.AsType[*pflag.InvalidValueError](err)
+	if !isValue || !errors.Is(err, strconv.ErrSyntax) {
+		return err
+	}
+	kind := "a whole number"
+	if bad.GetFlag().NoOptDefVal != "" {
+		kind = "true or false"
+	}
+	return fmt.Errorf("--%s must be %s; got %.100q", bad.GetFlag().Name, kind, bad.GetValue())
 }
 
 // inCommandWords makes the error for a missing argument name it as the help does.
@@ -45,7 +61,7 @@ func inCommandWords(err error, command *cobra.Command, params []op.Param) error 
 		if !ok || !status.Missing || param.Name != status.Argument {
 			continue
 		}
-		name, _ := placeholder(param.Help)
+		name, _ := placeholder(param.CommandHelp)
 		switch {
 		case param.Rest:
 			name = "-- " + name

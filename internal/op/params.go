@@ -2,6 +2,7 @@ package op
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"maps"
@@ -16,6 +17,7 @@ import (
 //
 //	json     its name
 //	help     one line, whose last word in capitals stands for the value
+//	cli      that line for the command line alone, where its length costs an agent nothing
 //	default  its value if it is not given
 //	served   that value for a tool or a script alone
 //	enum     the strings that it may be, with spaces between
@@ -32,7 +34,7 @@ import (
 //	opposite the flag that makes a *bool false
 type Param struct {
 	Name, Flag, Help                  string
-	Short, Opposite                   string
+	CommandHelp, Short, Opposite      string
 	Required, Positional, Rest, Usage bool
 	AlsoFlag, Words, Local            bool
 	Served, Common, Ignored, Asked    bool
@@ -92,7 +94,8 @@ func paramsOf(args reflect.Value) (params []Param) {
 		is := func(word string) bool { return strings.Contains(field.Tag.Get("is"), word) }
 		param := Param{
 			Name: field.Tag.Get("json"), Flag: field.Tag.Get("flag"), Help: field.Tag.Get("help"),
-			Short: field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"), Enum: strings.Fields(field.Tag.Get("enum")),
+			CommandHelp: cmp.Or(field.Tag.Get("cli"), field.Tag.Get("help")),
+			Short:       field.Tag.Get("short"), Opposite: field.Tag.Get("opposite"), Enum: strings.Fields(field.Tag.Get("enum")),
 			Required: is("required"), Positional: is("positional"), Rest: is("rest"), Usage: is("usage"), AlsoFlag: is("flag"), Words: is("words"), Local: is("local"),
 			Served: is("served"), Common: is("common"), Ignored: is("ignored"), Asked: is("asked"),
 			Value: args.Elem().FieldByIndex(field.Index).Addr().Interface(), initial: field.Tag.Get("default"), servedInitial: field.Tag.Get("served"),

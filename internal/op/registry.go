@@ -161,21 +161,16 @@ func (o *Operation) as(command string) *Operation {
 // Call runs the operation with arguments from NewArgs. Any error is a *Status.
 // The result is valid until env is closed.
 func (o *Operation) Call(ctx context.Context, env *Env, args any) (result any, err error) {
-	defer func() {
-		if status, ok := err.(*Status); ok && o.Wikifier { //nolint:errorlint // It is never wrapped.
-			status.AsWikifier()
-		}
-	}()
 	for _, param := range paramsOf(reflect.ValueOf(args)) {
 		if status := param.check(); status != nil {
-			return nil, status
+			return nil, o.dressed(status)
 		}
 	}
 	if err := env.checkNamedConfig(o.Name); err != nil {
-		return nil, env.statusOf(err)
+		return nil, o.dressed(env.statusOf(err))
 	}
 	if result, err = guarded(func() (any, error) { return o.run(ctx, env, args) }); err != nil {
-		return nil, env.statusOf(err)
+		return nil, o.dressed(env.statusOf(err))
 	}
 	return result, nil
 }
@@ -184,7 +179,7 @@ func (o *Operation) Call(ctx context.Context, env *Env, args any) (result any, e
 func (o *Operation) CallJSON(ctx context.Context, env *Env, data []byte) (any, *Status) {
 	args, status := o.readArgs(data)
 	if status != nil {
-		return nil, status
+		return nil, o.dressed(status)
 	}
 	env.Served = true
 	result, err := o.Call(ctx, env, args)
@@ -192,6 +187,14 @@ func (o *Operation) CallJSON(ctx context.Context, env *Env, data []byte) (any, *
 		return nil, env.statusOf(err)
 	}
 	return result, nil
+}
+
+// dressed gives the failure of one of wikifier's operations its fields.
+func (o *Operation) dressed(status *Status) *Status {
+	if o.Wikifier {
+		status.AsWikifier()
+	}
+	return status
 }
 
 // guarded turns a fault of winnow's own into an error.

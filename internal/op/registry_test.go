@@ -20,7 +20,7 @@ func TestDeclarationsSuitTheAdapters(t *testing.T) {
 			if param.Served {
 				continue
 			}
-			if param.Name == "" || param.Help == "" || seen[param.Flag] {
+			if param.Name == "" || param.CommandHelp == "" || seen[param.Flag] {
 				t.Errorf("%s: %+v needs a name of its own and a help line", operation.Name, param)
 			}
 			if seen[param.Flag] = true; operation.Command == "" {

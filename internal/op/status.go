@@ -88,7 +88,15 @@ func (s *Status) AsWikifier() {
 	if s.ErrorType == "" && (s.Usage || s.Argument != "") {
 		s.ErrorType = ErrorArguments
 	}
-	s.Success, s.Fatal, s.Code, s.ErrorType = new(false), true, strings.TrimSpace(s.Message+" "+s.Hint), cmp.Or(s.ErrorType, ErrorOther)
+	s.Success, s.Fatal, s.Code, s.ErrorType = new(false), true, s.withHint(), cmp.Or(s.ErrorType, ErrorOther)
+}
+
+// withHint returns the message and the hint as one text.
+func (s *Status) withHint() string {
+	if s.Hint == "" {
+		return s.Message
+	}
+	return strings.TrimSuffix(s.Message, ".") + ". " + s.Hint
 }
 
 func invalid(format string, args ...any) *Status {

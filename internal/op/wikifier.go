@@ -28,10 +28,10 @@ const (
 // WikiArgs is the arguments that each of wikifier's tools takes. One that honours
 // directory declares its own, which hides this one.
 type WikiArgs struct {
-	ProjectRoot string `json:"project_root" is:"common" help:"the project's DIR"`
+	ProjectRoot string `json:"project_root" is:"common" cli:"the same as --target DIR"`
 	Format      string `json:"format" is:"common served" enum:"json text"`
-	TimeoutS    int    `json:"timeout_s" is:"common" range:"0.." help:"stop after this many SECONDS"`
-	Directory   string `json:"directory" is:"common ignored"`
+	TimeoutS    int    `json:"timeout_s" is:"common" range:"0.." cli:"stop after this many SECONDS"`
+	Directory   string `json:"directory" is:"common ignored" cli:"has no effect: the answer is not narrowed to this DIR"`
 }
 
 func (a WikiArgs) common() WikiArgs { return a }

@@ -32,7 +32,7 @@ func property(param op.Param) *jsonschema.Schema {
 	value := reflect.ValueOf(param.Value).Elem()
 	schema := typeOf(value.Type())
 	// For the others, the name says all that the help would.
-	if param.Name != "limit" && !param.Common && len(strings.Fields(param.Help)) > 2 {
+	if param.Name != "limit" && len(strings.Fields(param.Help)) > 2 {
 		schema.Description = param.Help
 	}
 	if !value.IsZero() {
