@@ -79,9 +79,9 @@ func (p page) bootstrap(r *op.Bootstrap) {
 	if r.MapComplete {
 		var folders []string
 		for _, dir := range r.MapIndex {
-			folders = append(folders, fmt.Sprintf("%s/ %d", dir.Path, dir.Files))
+			folders = append(folders, fmt.Sprintf("%d in %s/", dir.Files, dir.Path))
 		}
-		p.line("%s of code%s.", op.Plural(max(len(r.Files), r.FilesTotal), "file"), ifSet(len(folders) > 0, ": "+someNames(folders, 2*shownNames)))
+		p.line("%s of code%s.", op.Plural(max(len(r.Files), r.FilesTotal), "file"), ifSet(len(folders) > 0, ", with "+someNames(folders, 2*shownNames)))
 		s := r.Summary
 		p.line("Notes: %d green, %d to update, %d missing their file, %s.\n", s.Green, s.Yellow-s.Stubs, s.Red-s.Deleted, op.Plural(s.Stubs, "stub"))
 	}
@@ -94,7 +94,7 @@ func (p page) actions(r *op.NextActions, limit string) {
 		reason := strings.TrimSpace(action.Issue + " " + action.Reason)
 		rows = append(rows, []cell{plain.of("%d", action.Priority), plain.of("%s", action.Action), plain.of("%s", action.File), plain.of("%s", reason)})
 	}
-	p.table(">#|Action|File|Reason", rows)
+	p.table(">Priority|Action|File|Reason", rows)
 	if more := r.ActionsTotal - len(r.Actions); more > 0 {
 		p.line("… and %s; see %s", op.Plural(more, "more action"), limit)
 	}

@@ -5,8 +5,8 @@ import "context"
 // BootstrapArgs is the arguments of session_bootstrap.
 type BootstrapArgs struct {
 	WikiArgs
-	Directory string `json:"directory" help:"only this DIR"`
-	Limit     int    `json:"limit" served:"100" range:"0.."`
+	Directory string `json:"directory" help:"only this DIR" cli:"report only on the files under DIR"`
+	Limit     int    `json:"limit" served:"100" range:"0.." cli:"list at most N files; 0 is all"`
 }
 
 // A Bootstrap is what an agent needs to know as it starts.

@@ -13,8 +13,9 @@ import (
 // CyclesArgs is the arguments of get_cycles.
 type CyclesArgs struct {
 	WikiArgs
-	Analysis *bool `json:"analysis" default:"true" opposite:"no-analysis" help:"rate each"`
-	MaxItems int   `json:"max_items" range:"0.."`
+	Analysis *bool `json:"analysis" default:"true" opposite:"no-analysis" cli:"give each cycle a score and advice, which is the default"`
+	MaxItems int   `json:"max_items" range:"0.." cli:"list at most N cycles; 0 is all"`
+	Limit    int   `json:"limit" is:"local" range:"0.." cli:"the same as --max-items N"`
 }
 
 // Cycles is the sets of files that import one another, the largest first.
@@ -25,6 +26,7 @@ type Cycles struct {
 	// ReverseDependencies holds the files with the most dependents, in a cycle or not.
 	ReverseDependencies []FileUsers `json:"reverse_dependencies,omitzero"`
 	Truncated           bool        `json:"truncated,omitempty"`
+	Warned
 }
 
 // A Cycle is one such set. Files may be cut short of Size.
@@ -73,14 +75,15 @@ const (
 )
 
 func getCycles(ctx context.Context, p *project, args CyclesArgs) (*Cycles, error) {
-	m, paths, err := p.openMapped(ctx)
+	result := &Cycles{Cycles: []Cycle{}}
+	m, paths, err := p.openMapped(ctx, &result.Warned)
 	if err != nil {
 		return nil, err
 	}
 	// A cycle may pass through a file that is out of the scope.
 	cycles := slices.DeleteFunc(m.Cycles(m.Files(".")), func(cycle depmap.Cycle) bool { return countAmong(cycle.Files, paths) == 0 })
-	result := &Cycles{Count: len(cycles), Cycles: []Cycle{}}
-	result.Truncated = bound(p, &cycles, args.MaxItems, servedCycles) > 0
+	result.Count = len(cycles)
+	result.Truncated = bound(p, &cycles, cmp.Or(args.MaxItems, args.Limit), servedCycles) > 0
 	analyse := args.Analysis == nil || *args.Analysis
 	for _, cycle := range cycles {
 		d := p.dependency(cycle.Break)
@@ -91,7 +94,7 @@ func getCycles(ctx context.Context, p *project, args CyclesArgs) (*Cycles, error
 		if analyse {
 			row.CycleAnalysis = analyseCycle(&cycle)
 		}
-		result.Truncated = bound(p, &row.Files, 0, servedNames) > 0 || result.Truncated
+		result.Truncated = bound(p, &row.Files, 0, max(servedNames, args.MaxItems)) > 0 || result.Truncated
 		result.Cycles = append(result.Cycles, row)
 	}
 	if analyse {

@@ -13,12 +13,12 @@ import (
 // DependenciesArgs is the arguments of get_dependencies.
 type DependenciesArgs struct {
 	WikiArgs
-	File              string `json:"file" is:"required positional" help:"path of the FILE"`
-	Detail            string `json:"detail" enum:"compact full" default:"compact"`
+	File              string `json:"file" is:"required positional" help:"path of the FILE" cli:"the FILE whose imports to list"`
+	Detail            string `json:"detail" enum:"compact full" default:"compact" cli:"the LEVEL: compact has a row for each file, and full adds one for each import statement"`
 	Full              bool   `json:"full" is:"local" help:"also list each import statement, as --detail full does"`
-	LowConfidenceOnly bool   `json:"low_confidence_only"`
-	UnresolvedOnly    bool   `json:"unresolved_only"`
-	Limit             int    `json:"limit" range:"0.."`
+	LowConfidenceOnly bool   `json:"low_confidence_only" cli:"list only the doubtful imports: the conditional and the ambiguous ones"`
+	UnresolvedOnly    bool   `json:"unresolved_only" cli:"list only the imports that may be the project's, but lead to no file"`
+	Limit             int    `json:"limit" range:"0.." cli:"list at most N rows of each kind; 0 is all"`
 }
 
 // Dependencies is what a file imports.
@@ -159,15 +159,6 @@ func (p *project) importRows(imports []depmap.Edge, cycle []string) (rows []Impo
 			_, row.InCycle = slices.BinarySearch(cycle, edge.Path)
 		}
 		rows = append(rows, row)
-	}
-	return rows
-}
-
-// dependenciesOf returns a row for each file that one depends on, sorted by path and not cut.
-func (p *project) dependenciesOf(ix *index.Index, path string) []Dependency {
-	rows := []Dependency{}
-	for _, edge := range p.importMap(ix).Edges(path) {
-		rows = append(rows, p.dependency(&edge))
 	}
 	return rows
 }

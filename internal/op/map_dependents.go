@@ -12,10 +12,10 @@ import (
 // DependentsArgs is the arguments of get_dependents.
 type DependentsArgs struct {
 	WikiArgs
-	File   string `json:"file" is:"required positional" help:"path of the FILE"`
-	Depth  int    `json:"depth" default:"1" range:"0.." help:"N steps; 0 is all"`
-	Symbol string `json:"symbol" help:"a NAME or Class.method"`
-	Limit  int    `json:"limit" range:"0.."`
+	File   string `json:"file" is:"required positional" help:"path of the FILE" cli:"the FILE whose importers to list"`
+	Depth  int    `json:"depth" default:"1" range:"0.." help:"N steps; 0 is all" cli:"also list what imports those, up to N imports away; 0 is all"`
+	Symbol string `json:"symbol" help:"a NAME or Class.method" cli:"list what uses this NAME of the file, such as total or Cart.total"`
+	Limit  int    `json:"limit" range:"0.." cli:"list at most N files; 0 is all"`
 }
 
 // Dependents is what depends on a file, or on a symbol of it.

@@ -2,8 +2,8 @@ package op
 
 import (
 	"context"
-	"os"
 	"path/filepath"
+	"slices"
 
 	"winnow/internal/depmap"
 	"winnow/internal/index"
@@ -83,7 +83,7 @@ func (p *project) sketchPath(ctx context.Context, args GraphArgs) (*depmap.Diagr
 	if err != nil {
 		return nil, err
 	}
-	if info, err := os.Stat(filepath.Join(p.root, dir)); err != nil || !info.IsDir() {
+	if p.scoped = true; !isDir(filepath.Join(p.root, dir)) {
 		ix, path, err := p.openAt(ctx, args.Path)
 		if err != nil {
 			return nil, err
@@ -96,7 +96,14 @@ func (p *project) sketchPath(ctx context.Context, args GraphArgs) (*depmap.Diagr
 	}
 	m := p.importMap(ix)
 	paths := m.Files(ix.Tree().Real(dir))
-	if len(paths) == 0 {
+	// A subfolder that is asked for by name is drawn even if the lists of paths leave it out.
+	if scope := p.mapScope(); dir == p.scope {
+		paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !scope.has(scope.roots, path) })
+	}
+	if len(paths) == 0 && dir == p.scope {
+		p.Note("the project has no file of code in its map, so the diagram is empty")
+		return &depmap.Diagram{}, nil
+	} else if len(paths) == 0 {
 		return nil, invalid("there is no file of code in %s; `winnow list-paths` shows the folders that have some", args.Path)
 	}
 	return m.Folder(paths, args.Limit), nil

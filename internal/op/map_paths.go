@@ -1,6 +1,7 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"strings"
@@ -11,10 +12,11 @@ import (
 // ListPathsArgs is the arguments of list_paths.
 type ListPathsArgs struct {
 	WikiArgs
-	Prefix    string `json:"prefix" is:"positional" help:"folder, as a PREFIX"`
-	Depth     int    `json:"depth" default:"1" range:"0.." help:"N levels; 0 is all"`
-	Recursive bool   `json:"recursive"`
-	MaxFiles  int    `json:"max_files" range:"0.."`
+	Prefix    string `json:"prefix" is:"positional" help:"folder, as a PREFIX" cli:"the folder, such as src/shop; with no PREFIX, the project's own"`
+	Depth     int    `json:"depth" default:"1" range:"0.." help:"N levels; 0 is all" cli:"list the files down to N levels of folders; 0 is all"`
+	Recursive bool   `json:"recursive" cli:"list the files of all subfolders, as --depth 0 does"`
+	MaxFiles  int    `json:"max_files" range:"0.." cli:"list at most N files; 0 is all"`
+	Limit     int    `json:"limit" is:"local" range:"0.." cli:"the same as --max-files N"`
 }
 
 // Paths is the files of code in a folder, down to a depth.
@@ -29,6 +31,7 @@ type Paths struct {
 	FileCount      int  `json:"file_count"`
 	FilesTruncated bool `json:"files_truncated"`
 	DirsTotal      int  `json:"dirs_total,omitempty"`
+	Warned
 }
 
 // A PathDir is a folder, with the number of files of code below it.
@@ -48,8 +51,9 @@ func listPaths(ctx context.Context, p *project, args ListPathsArgs) (_ *Paths, e
 		} else if !exists(filepath.Join(p.root, dir)) {
 			return nil, failure(ErrorFileNotFound, "there is no folder %s in %s; leave the prefix out to see what there is", args.Prefix, p.dir)
 		}
+		dir = p.realFolder(dir)
 	}
-	_, paths, err := p.openMapped(ctx)
+	_, paths, err := p.openMapped(ctx, &result.Warned)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +62,7 @@ func listPaths(ctx context.Context, p *project, args ListPathsArgs) (_ *Paths, e
 	}
 	result.Files, result.Dirs = p.downTo(result.Depth, dir, paths)
 	result.FileCount = len(result.Files)
-	result.FilesTruncated = bound(p, &result.Files, args.MaxFiles, 2*servedPaths) > 0
+	result.FilesTruncated = bound(p, &result.Files, cmp.Or(args.MaxFiles, args.Limit), 2*servedPaths) > 0
 	result.DirsTotal = bound(p, &result.Dirs, 0, max(servedPaths, args.MaxFiles))
 	return result, nil
 }

@@ -12,7 +12,7 @@ import (
 // MapReportArgs is the arguments of the reports on the whole map.
 type MapReportArgs struct {
 	WikiArgs
-	Limit int `json:"limit" range:"0.."`
+	Limit int `json:"limit" range:"0.." cli:"list at most N rows; 0 is all"`
 }
 
 // Diagnostics is the imports that the map is not sure of.
@@ -27,6 +27,7 @@ type Diagnostics struct {
 	Truncated       bool `json:"truncated,omitempty"`
 	NotesTotal      int  `json:"notes_total,omitempty"`
 	ActionableTotal int  `json:"actionable_total,omitempty"`
+	Warned
 }
 
 // An ImportNote is an import that needs a review, with its file.
@@ -45,11 +46,11 @@ type DoubtfulEdge struct {
 }
 
 func resolutionDiagnostics(ctx context.Context, p *project, args MapReportArgs) (*Diagnostics, error) {
-	m, paths, err := p.openMapped(ctx)
+	result := &Diagnostics{ReasonCodeCounts: map[depmap.Reason]int{}}
+	m, paths, err := p.openMapped(ctx, &result.Warned)
 	if err != nil {
 		return nil, err
 	}
-	result := &Diagnostics{ReasonCodeCounts: map[depmap.Reason]int{}}
 	for _, path := range paths {
 		imports := m.Imports(path)
 		for _, edge := range imports {
@@ -81,6 +82,7 @@ type Barrels struct {
 	Count     int      `json:"count"`
 	Barrels   []Barrel `json:"barrels"`
 	Truncated bool     `json:"truncated,omitempty"`
+	Warned
 }
 
 // A Barrel passes on some Names, and all names of some modules, its Stars.
@@ -95,11 +97,11 @@ type Barrel struct {
 }
 
 func barrelReports(ctx context.Context, p *project, args MapReportArgs) (*Barrels, error) {
-	m, paths, err := p.openMapped(ctx)
+	result := &Barrels{}
+	m, paths, err := p.openMapped(ctx, &result.Warned)
 	if err != nil {
 		return nil, err
 	}
-	result := &Barrels{}
 	for _, barrel := range m.Barrels(paths) {
 		row := Barrel{Src: p.shown(barrel.Path), Names: barrel.Names, Stars: barrel.Stars, Importers: barrel.Importers, Sources: p.relative(barrel.Sources)}
 		row.SourcesTotal = bound(p, &row.Sources, 0, servedRows/2)

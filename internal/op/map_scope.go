@@ -48,7 +48,7 @@ const containerSize = 3
 // mapScope reads wikifier's lists of paths.
 func (p *project) mapScope() *MapScope {
 	s := &MapScope{project: p, MissingDirs: []string{}, ChildProjectSample: []string{}, Warnings: []string{}}
-	s.roots, s.watched, s.excluded = s.readPaths(mapPaths), s.readPaths(monitoredPaths), s.readList(excludePatterns)
+	s.roots, s.watched, s.excluded = s.readPaths(mapPaths), s.readPaths(monitoredPaths), s.readPatterns()
 	s.BareDotMonitor = slices.Contains(s.watched, p.scope)
 	if len(s.roots) == 0 {
 		s.roots = slices.DeleteFunc(slices.Clone(s.watched), func(path string) bool { return !isDir(filepath.Join(p.root, path)) })
@@ -104,14 +104,21 @@ func (s *MapScope) readList(name string) (lines []string) {
 	for _, dir := range []string{".wikifier", "."} {
 		file := filepath.Join(s.project.dir, dir, name)
 		// A link could bring lines from outside the project into a reply.
-		if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
+		if info, err := os.Lstat(file); err != nil {
+			continue
+		} else if !info.Mode().IsRegular() {
+			s.Warnings = append(s.Warnings, path.Join(dir, name)+" is not used, since it is a link or a folder; make it a plain file")
 			continue
 		}
 		data, err := os.ReadFile(file)
 		if err != nil && !storage.IsAbsent(err) {
 			s.Warnings = append(s.Warnings, name+" is not used: "+err.Error())
 		}
-		for line := range strings.Lines(string(text.Decode(data))) {
+		if data = text.Typed(data); text.IsBinary(data) {
+			s.Warnings = append(s.Warnings, name+" is not used, since it is not text in a known encoding; save it as UTF-8")
+			break
+		}
+		for line := range strings.Lines(string(data)) {
 			if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
 				lines = append(lines, line)
 			}
@@ -128,7 +135,7 @@ func (s *MapScope) readPaths(list string) (paths []string) {
 			path, err = s.project.inProject(given)
 		}
 		if err == nil {
-			paths = append(paths, path)
+			paths = append(paths, s.project.realFolder(path))
 		}
 		if err != nil || !exists(filepath.Join(s.project.root, path)) {
 			s.MissingDirs = append(s.MissingDirs, given)
@@ -136,6 +143,17 @@ func (s *MapScope) readPaths(list string) (paths []string) {
 		}
 	}
 	return paths
+}
+
+func (s *MapScope) readPatterns() (patterns []string) {
+	for _, given := range s.readList(excludePatterns) {
+		if pattern := strings.Trim(strings.TrimPrefix(strings.ReplaceAll(given, `\`, "/"), "./"), "/"); doublestar.ValidatePattern(pattern) {
+			patterns = append(patterns, pattern)
+		} else {
+			s.Warnings = append(s.Warnings, excludePatterns+" has "+given+", whose brackets or braces do not match; correct or remove that line")
+		}
+	}
+	return patterns
 }
 
 // mapped returns the work tree's names of the files of code in the scope and under a folder, sorted.
@@ -171,9 +189,9 @@ func (s *MapScope) has(roots []string, file string) bool {
 // excludes matches each pattern with the file and the folders above it, by path and by name.
 func (s *MapScope) excludes(file string) bool {
 	for _, pattern := range s.excluded {
-		pattern = strings.Trim(strings.TrimPrefix(strings.ReplaceAll(pattern, `\`, "/"), "./"), "/")
-		for part := s.project.relative([]string{file})[0]; part != "."; part = path.Dir(part) {
-			if doublestar.MatchUnvalidated(pattern, part) || doublestar.MatchUnvalidated(pattern, path.Base(part)) {
+		for part := s.project.shown(file); part != "." && part != ".."; part = path.Dir(part) {
+			// A name such as [id].tsx is meant as it stands.
+			if name := path.Base(part); pattern == part || pattern == name || doublestar.MatchUnvalidated(pattern, part) || doublestar.MatchUnvalidated(pattern, name) {
 				return true
 			}
 		}

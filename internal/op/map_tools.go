@@ -84,18 +84,19 @@ func (p *project) openAt(ctx context.Context, given string) (*index.Index, strin
 // oneProject returns the scope, unless that is a folder of projects.
 func (p *project) oneProject() (*MapScope, error) {
 	scope := p.mapScope()
-	if scope.Container {
-		return nil, failure(ErrorScope, "%s is a folder of %s, not one project; name one of them with project_root or --project-dir",
-			p.dir, Plural(scope.ChildProjectCount, "project"))
-	}
-	return scope, nil
+	return scope, scope.refusal()
 }
 
 // openMapped opens the index, and returns its map and the files in the project's scope.
-func (p *project) openMapped(ctx context.Context) (*depmap.Map, []string, error) {
+func (p *project) openMapped(ctx context.Context, into *Warned) (*depmap.Map, []string, error) {
 	scope, err := p.oneProject()
 	if err != nil {
 		return nil, nil, err
+	}
+	// A mistake in a list would otherwise only show as an answer that is too short.
+	warn := p.notes(into).Warn
+	for _, warning := range scope.Warnings {
+		warn(warning)
 	}
 	ix, err := p.open(ctx, index.Auto, false)
 	if err != nil {
@@ -113,8 +114,18 @@ func (p *project) mapFolder(given string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if info, err := os.Stat(filepath.Join(p.root, dir)); err != nil || !info.IsDir() {
+	if !isDir(filepath.Join(p.root, dir)) {
 		return "", failure(ErrorFileNotFound, "there is no folder %s in %s; list_paths (`winnow list-paths`) shows what there is", given, p.dir)
 	}
-	return dir, nil
+	return p.realFolder(dir), nil
+}
+
+// realFolder follows the links in a folder's name, since the index has its files only under the real one.
+func (p *project) realFolder(dir string) string {
+	if real, err := filepath.EvalSymlinks(filepath.Join(p.root, dir)); err == nil && isDir(real) {
+		if rel, inside := under(p.root, real); inside {
+			return rel
+		}
+	}
+	return dir
 }

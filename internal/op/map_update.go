@@ -12,13 +12,13 @@ import (
 // UpdateMapsArgs is the arguments of update_maps.
 type UpdateMapsArgs struct {
 	WikiArgs
-	Directory string `json:"directory" help:"report on this DIR"`
-	Full      bool   `json:"full" help:"parse all again"`
+	Directory string `json:"directory" help:"report on this DIR" cli:"count and list only the files under DIR; all are mapped either way"`
+	Full      bool   `json:"full" help:"parse all again" cli:"parse every file again, changed or not"`
 	// The map is never left half made, so MaxFiles bounds nothing.
-	MaxFiles int  `json:"max_files" is:"ignored" range:"0.." help:"accepted for wikifier's sake; all N files are mapped"`
-	Edges    bool `json:"edges" help:"list them"`
+	MaxFiles int  `json:"max_files" is:"ignored" range:"0.." cli:"has no effect: all files are mapped, whatever N is"`
+	Edges    bool `json:"edges" cli:"list each import as a pair of files"`
 	Quiet    bool `json:"quiet" is:"local" help:"show no progress"`
-	Stream   bool `json:"stream" is:"local" help:"accepted for wikifier's sake"`
+	Stream   bool `json:"stream" is:"local" help:"has no effect: the result is printed once, at the end"`
 }
 
 // MapUpdate is what update_maps did. Its counts are of the files in the scope.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,8 +36,8 @@ type OpenFailures struct {
 // NextActionsArgs is the arguments of suggest_next_actions.
 type NextActionsArgs struct {
 	WikiArgs
-	Directory string `json:"directory" help:"only this DIR"`
-	Limit     int    `json:"limit" served:"20" range:"0.."`
+	Directory string `json:"directory" help:"only this DIR" cli:"list only the actions for the files under DIR"`
+	Limit     int    `json:"limit" served:"20" range:"0.." cli:"list at most N actions; 0 is all"`
 }
 
 // NextActions is what to do, most urgent first.
@@ -94,7 +95,7 @@ func (p *project) takeStock(ctx context.Context, directory string) (s *standing,
 	}
 	rows, summary, err := p.healthRows(ctx, ix, s.dir, &s.Warned)
 	if status, ok := errors.AsType[*Status](err); ok && status.ErrorType == ErrorDamaged {
-		s.add(Action{Action: "fix_health_file", Priority: 1, Reason: strings.TrimSpace(status.Message + " " + status.Hint)})
+		s.add(Action{Action: "fix_health_file", Priority: 1, Reason: status.withHint()})
 	} else if err != nil {
 		return nil, err
 	}
@@ -104,7 +105,11 @@ func (p *project) takeStock(ctx context.Context, directory string) (s *standing,
 		s.add(Action{Action: "review_low_confidence_edges", Priority: 4, Reason: Plural(count, "import") + " may not be what the map says; see get_resolution_diagnostics"})
 	}
 	if len(s.Actions) == 0 {
-		s.add(Action{Action: "lookup_only", Priority: 5, Reason: "nothing needs work; call prepare_edit before you edit a file"})
+		reason := "nothing needs work; call prepare_edit before you edit a file"
+		if summary.Total == 0 {
+			reason = "no file of code is mapped in " + filepath.Join(p.root, s.dir) + "; check that this is the right folder, and that git does not ignore it"
+		}
+		s.add(Action{Action: "lookup_only", Priority: 5, Reason: reason})
 	}
 	slices.SortStableFunc(s.Actions, func(a, b Action) int { return a.Priority - b.Priority })
 	s.Readiness = s.readiness()

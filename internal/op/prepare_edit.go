@@ -18,7 +18,7 @@ import (
 // PrepareEditArgs is the arguments of prepare_edit.
 type PrepareEditArgs struct {
 	WikiArgs
-	File string `json:"file" is:"required positional" help:"a FILE"`
+	File string `json:"file" is:"required positional" help:"a FILE" cli:"the FILE that you are about to edit"`
 }
 
 // An EditBrief is what to know before a file is edited.
@@ -111,8 +111,8 @@ func prepareEdit(ctx context.Context, p *project, args PrepareEditArgs) (*EditBr
 		return nil, err
 	}
 	b := &EditBrief{File: p.shown(path), Status: notes.Yellow, Dependents: p.dependentsOf(ix, path), Totals: map[string]int{}}
-	for _, row := range p.dependenciesOf(ix, path) {
-		b.Dependencies = append(b.Dependencies, BriefDependency{row.Path, row.Path})
+	for _, edge := range p.importMap(ix).Edges(path) {
+		b.Dependencies = append(b.Dependencies, BriefDependency{p.shown(edge.Path), p.shown(edge.Path)})
 	}
 	for _, part := range []struct {
 		name string
