@@ -120,7 +120,7 @@ func (in *invocation) chooseFormat(operation *op.Operation) error {
 			return nil
 		}
 		// What wikifier lacks, such as a diagram or a run of tests, prints as it does for winnow.
-		in.json = in.json || in.env.Profile.Outcomes && (operation.Wikifier || operation.Name == "watch")
+		in.json = in.json || in.env.Profile.Outcomes && (operation.Wikifier || operation.Name == "watch" || operation.Name == "migrate")
 		// Gaffer's queries print JSON unless told otherwise.
 		in.json = in.json || operation.Name == "affected_tests" || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !collect.IsTerminal(in.stdout)
 	case "json":

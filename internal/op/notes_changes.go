@@ -21,11 +21,11 @@ type RecordChangesArgs struct {
 	Reasons     map[string]string `json:"reasons" is:"served" help:"by path, dir/ or glob"`
 	Given       []string          `json:"reason" is:"local" short:"r" help:"the reason for a path, dir/ or glob, as PATH=WHY"`
 	ReasonsFile string            `json:"reasons_file" is:"local" flag:"reasons" help:"read a JSON object or PATH=WHY lines from FILE; - is standard input"`
-	Default     string            `json:"default" help:"the other files' REASON"`
-	Since       string            `json:"since" help:"compare with this REF"`
-	Only        []string          `json:"only" help:"only this PATH"`
-	Green       bool              `json:"green" help:"also mark green"`
-	DryRun      bool              `json:"dry_run" help:"write nothing"`
+	Default     string            `json:"default" help:"the other files' REASON" cli:"give this REASON to each file that has none"`
+	Since       string            `json:"since" help:"compare with this REF" cli:"take the files that differ from REF, in place of HEAD"`
+	Only        []string          `json:"only" help:"only this PATH" cli:"take only the files that fit this PATH, folder or glob"`
+	Green       bool              `json:"green" help:"also mark green" cli:"also mark each file green, if its note passes"`
+	DryRun      bool              `json:"dry_run" help:"write nothing" cli:"show each file's reason, and write nothing"`
 }
 
 // RecordedChanges says what came of the reasons for all that has changed.

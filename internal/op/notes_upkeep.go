@@ -14,7 +14,7 @@ import (
 // HealableArgs is the arguments of list_healable_stubs.
 type HealableArgs struct {
 	WikiArgs
-	MinWikiLength int `json:"min_wiki_length" default:"350" range:"0.." help:"at least N characters"`
+	MinWikiLength int `json:"min_wiki_length" default:"350" range:"0.." help:"at least N characters" cli:"take only the notes of at least N characters"`
 }
 
 // HealableStubs lists the stubs whose notes are long enough.
@@ -62,7 +62,7 @@ func listHealableStubs(ctx context.Context, p *project, args HealableArgs) (*Hea
 // HealStubsArgs is the arguments of heal_stubs.
 type HealStubsArgs struct {
 	HealableArgs
-	DryRun bool `json:"dry_run" help:"write nothing"`
+	DryRun bool `json:"dry_run" help:"write nothing" cli:"say which would be healed, and write nothing"`
 }
 
 // HealedStubs lists the stubs that turned green, or in a dry run would.
@@ -104,7 +104,7 @@ func healStubs(ctx context.Context, p *project, args HealStubsArgs) (*HealedStub
 type SeedHashesArgs struct {
 	WikiArgs
 	Directory string `json:"directory" help:"only this DIR"`
-	Force     bool   `json:"force" help:"replace hashes too"`
+	Force     bool   `json:"force" help:"replace hashes too" cli:"also replace the hashes that rows have"`
 }
 
 // SeededHashes counts rows by what became of them.

@@ -78,7 +78,7 @@ type MarkGreenArgs struct {
 	WikiArgs
 	File   string `json:"file" is:"required positional" help:"a FILE"`
 	Reason string `json:"reason" is:"positional words" help:"WHY, briefly"`
-	Force  bool   `json:"force" help:"despite issues; needs a reason"`
+	Force  bool   `json:"force" help:"despite issues; needs a reason" cli:"mark it green although its note fails; needs a reason"`
 }
 
 // MarkedGreen says how a note was checked.
