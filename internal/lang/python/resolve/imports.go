@@ -12,8 +12,10 @@ func (r *resolver) addImport(out *result, from *scope, spec, name string) {
 	matches := r.searchFor(from, spec, name)
 	var reached []match
 	for _, m := range complete(matches) {
+		out.spare = m.unlikely
 		reached = append(reached, r.addMatch(out, from, m, spec, name))
 	}
+	out.spare = false
 	relative := strings.HasPrefix(spec, ".")
 	top, _, _ := strings.Cut(spec, ".")
 	switch {
@@ -66,9 +68,9 @@ func (r *resolver) addMatch(out *result, from *scope, m match, spec, name string
 		r.addModule(out, sub, "")
 	}
 	// A package can bind a submodule's name to something else, but seldom does.
-	out.spare = sub != nil && !sub.isNamespace()
+	out.spare = m.unlikely || sub != nil && !sub.isNamespace()
 	r.addModule(out, m.module, name)
-	out.spare = false
+	out.spare = m.unlikely
 	switch {
 	case sub != nil && !sub.isNamespace():
 		m.module = sub

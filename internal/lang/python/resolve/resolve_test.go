@@ -288,3 +288,13 @@ func TestAPackageIsSpareBesideItsSubmodule(t *testing.T) {
 		}
 	}
 }
+
+func TestANamesakeInAnotherPackageIsSpare(t *testing.T) {
+	r := New(treeOf(shop, nil))
+	for spec, want := range map[string]lang.Target{"card": {File: "src/shop/pay/card.py", Spare: true}, "count": {File: "scripts/count.py"}} {
+		found := r.Resolve("tests/test_a.py", &lang.Head{Imports: []lang.Import{{Spec: spec}}}).Imports[0]
+		if !slices.Equal(found.Targets, []lang.Target{want}) {
+			t.Errorf("import %s has the targets %+v, want %+v", spec, found.Targets, want)
+		}
+	}
+}

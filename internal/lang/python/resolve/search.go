@@ -80,6 +80,9 @@ type match struct {
 	guessed bool
 	// foreign is set if the root is not one of the importer's own.
 	foreign bool
+	// unlikely is set if the root is guessed and is itself a package. Such a module
+	// is more often named after an installed one than imported under that name.
+	unlikely bool
 }
 
 // isReal reports whether the match holds code. A bare folder may only happen to
@@ -138,6 +141,7 @@ func (r *resolver) searchFor(from *scope, spec, name string) []match {
 	try := func(at root, guessed bool) {
 		if m, ok := r.matchAt(at, parts); ok {
 			m.guessed, m.foreign = guessed, !slices.Contains(from.roots, at)
+			m.unlikely = guessed && r.isPackage(at.dir)
 			matches = append(matches, m)
 		}
 	}
