@@ -18,7 +18,7 @@ type spaceUses struct {
 	imported map[lang.Import][]string
 	own      []string
 	called   []string
-	// plain holds the names that stand anywhere but as a literal's key.
+	// plain holds the names of its own space that stand anywhere but as a literal's key.
 	plain map[string]bool
 	// named holds the hubs of the names that were found, and ways the edge by which each unit is in reach.
 	named map[index.ID]bool
@@ -42,13 +42,11 @@ func (m *Map) usesOf(s *source) *spaceUses {
 			switch ref.Kind {
 			case lang.Scoped:
 				seen[use{-1, ref.Name}] = struct{}{}
+				if ref.Use != lang.Keyed {
+					uses.plain[ref.Name] = true
+				}
 			case lang.Imported:
 				seen[use{ref.Index, ref.Name}] = struct{}{}
-			default:
-				continue
-			}
-			if ref.Use != lang.Keyed {
-				uses.plain[ref.Name] = true
 			}
 		}
 	}
@@ -87,7 +85,7 @@ func (m *Map) addDeclarers(list *edgeList, uses *spaceUses, edge Edge, space str
 		}
 		files = m.ix.Declarers(files[:0], hub)
 		// A type or a function cannot be a key, so this one is a field.
-		if !uses.plain[name] && !slices.ContainsFunc(files, func(file index.FileID) bool { return m.declaresValue(file, name) }) {
+		if space == uses.place.Space && !uses.plain[name] && !slices.ContainsFunc(files, func(file index.FileID) bool { return m.declaresValue(file, name) }) {
 			continue
 		}
 		uses.named[hub] = true

@@ -262,7 +262,7 @@ func (x *extractor) identifier(name string, use lang.Use) {
 		x.use(lang.Ref{Kind: lang.Scoped, Name: name, Use: use})
 		if ast.IsExported(name) {
 			for _, index := range x.dotted {
-				x.use(lang.Ref{Kind: lang.Imported, Index: index, Name: name, Use: use})
+				x.use(lang.Ref{Kind: lang.Imported, Index: index, Name: name})
 			}
 		}
 	}
