@@ -112,7 +112,7 @@ func (c *choice) isWidenedToProject() bool {
 func (p *project) fromProject(commands []runner.Command) []runner.Command {
 	shown := append([]runner.Command{}, commands...)
 	for i := range shown {
-		shown[i].Dir = selection.Options{Scope: p.scope}.Relative(shown[i].Dir)
+		shown[i].Dir = p.shown(shown[i].Dir)
 	}
 	return shown
 }

@@ -55,9 +55,9 @@ func coupling(ctx context.Context, env *Env, args CouplingArgs) (*Coupling, erro
 	if err != nil {
 		return nil, err
 	}
-	c := &Coupling{FilePath: s.relative([]string{s.path})[0], CoChangePartners: []CoChange{}, ImportPartners: []Neighbour{}, MinCount: max(args.MinCount, s.Threshold)}
+	c := &Coupling{FilePath: s.shown(s.path), CoChangePartners: []CoChange{}, ImportPartners: []Neighbour{}, MinCount: max(args.MinCount, s.Threshold)}
 	for _, partner := range partners {
-		if other := s.relative([]string{partner.Path})[0]; lang.Within(partner.Path, s.scope) {
+		if other := s.shown(partner.Path); lang.Within(partner.Path, s.scope) {
 			c.CoChangePartners = append(c.CoChangePartners, CoChange{min(c.FilePath, other), max(c.FilePath, other), partner.Commits, isoDate(partner.Last)})
 		}
 	}
@@ -79,7 +79,7 @@ func (p *project) neighbours(files []int32, pathOf func(int32) string) []Neighbo
 	rows := []Neighbour{}
 	for _, file := range files {
 		if path := pathOf(file); lang.Within(path, p.scope) {
-			rows = append(rows, Neighbour{p.relative([]string{path})[0]})
+			rows = append(rows, Neighbour{p.shown(path)})
 		}
 	}
 	return rows

@@ -37,7 +37,7 @@ func (p *project) checkRunners(ctx context.Context, settings *config.Config) (ch
 const findPytest = "import sys; sys.path.pop(0); import importlib.util; sys.exit(not importlib.util.find_spec('pytest'))"
 
 func (p *project) checkRunner(ctx context.Context, c runner.Command) Check {
-	dir, shown := filepath.Join(p.root, c.Dir), p.relative([]string{c.Dir})[0]
+	dir, shown := filepath.Join(p.root, c.Dir), p.shown(c.Dir)
 	name := cmp.Or(c.Runner, "the test command")
 	if shown != "." {
 		name += " in " + shown

@@ -85,7 +85,7 @@ func (s fileStory) unknown() error {
 	}
 	for dir := s.path; dir != "."; dir = path.Dir(dir) {
 		if exists(filepath.Join(s.root, dir, ".git")) {
-			status.Message = s.relative([]string{dir})[0] + " is a submodule or a nested repository, and has a history of its own."
+			status.Message = s.shown(dir) + " is a submodule or a nested repository, and has a history of its own."
 			status.Hint = "Run winnow in that folder, or name it with --project-dir."
 			break
 		}
@@ -184,7 +184,7 @@ func symbolsCalled(symbols []lang.Symbol, name string) (members []lang.Symbol) {
 
 func (s fileStory) churn(symbol lang.Symbol, commits []githist.Commit) Churn {
 	row := Churn{
-		FilePath: s.relative([]string{s.path})[0], UnitName: symbol.Name, LineStart: symbol.Line, LineEnd: symbol.EndLine,
+		FilePath: s.shown(s.path), UnitName: symbol.Name, LineStart: symbol.Line, LineEnd: symbol.EndLine,
 		CommitCount: len(commits), ChurnScore: rounded(s.recency(commits), 4),
 	}
 	authors := map[git.Person]bool{}

@@ -11,7 +11,6 @@ import (
 	"winnow/internal/git"
 	"winnow/internal/index"
 	"winnow/internal/lang/languages"
-	"winnow/internal/selection"
 )
 
 // Upkeep holds the fields that analyze and update share. OrphanedResultsCleaned
@@ -134,7 +133,7 @@ func (p *project) upkeep(ctx context.Context, ix *index.Index, v view, counts in
 func (p *project) relative(paths []string) []string {
 	out := make([]string, len(paths))
 	for i, path := range paths {
-		out[i] = selection.Options{Scope: p.scope}.Relative(path)
+		out[i] = p.shown(path)
 	}
 	return out
 }

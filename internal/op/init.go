@@ -232,7 +232,7 @@ func (s *Setup) addHooks(ctx context.Context, p *project) {
 func (p *project) setupRunners(settings *config.Config) []SetupRunner {
 	found, opts := []SetupRunner{}, p.runnerOptions(settings, nil)
 	for _, command := range runner.Plan(p.detect(opts), opts) {
-		if next := (SetupRunner{cmp.Or(command.Runner, command.Argv[0]), p.relative([]string{command.Dir})[0]}); !slices.Contains(found, next) {
+		if next := (SetupRunner{cmp.Or(command.Runner, command.Argv[0]), p.shown(command.Dir)}); !slices.Contains(found, next) {
 			found = append(found, next)
 		}
 	}

@@ -94,7 +94,7 @@ func (p *project) openMapped(ctx context.Context, into *Warned) (*depmap.Map, []
 		return nil, nil, err
 	}
 	// A mistake in a list would otherwise only show as an answer that is too short.
-	warn := p.notes(into).Warn
+	warn := p.warner(into)
 	for _, warning := range scope.Warnings {
 		warn(warning)
 	}

@@ -91,7 +91,7 @@ func (p *project) takeStock(ctx context.Context, directory string) (s *standing,
 		s.addFailures(issues, p.shown(s.dir))
 		return err
 	}); err != nil {
-		p.notes(&s.Warned).Warn("this leaves out the failures: " + err.Error())
+		p.warner(&s.Warned)("this leaves out the failures: " + err.Error())
 	}
 	rows, summary, err := p.healthRows(ctx, ix, s.dir, &s.Warned)
 	if status, ok := errors.AsType[*Status](err); ok && status.ErrorType == ErrorDamaged {

@@ -123,7 +123,7 @@ func (p *project) changedEntries(ctx context.Context, store *notes.Store, args R
 	// Without --reasons this is nil, which is the same as no file.
 	reasonsFile, _ := os.Stat(args.ReasonsFile)
 	for _, change := range changes {
-		file := p.relative([]string{change.Path})[0]
+		file := p.shown(change.Path)
 		if !lang.Within(change.Path, p.scope) || p.isOwnFile(change.Path) || isWikifiers(file) || strings.HasSuffix(file, notes.Suffix) ||
 			len(only) > 0 && !slices.ContainsFunc(only, func(pattern string) bool { return fitOf(pattern, file) != noFit }) {
 			continue

@@ -78,7 +78,7 @@ func (p *project) seedStubs(ctx context.Context, ix *index.Index) {
 }
 
 func (p *project) findings(ctx context.Context, health *notes.Health, ix *index.Index, dir string) ([]notes.Finding, error) {
-	return health.Survey(ctx, notes.NewFolder(p.dir), path.Clean(p.relative([]string{dir})[0]), p.tracked(ix, dir), time.Now())
+	return health.Survey(ctx, notes.NewFolder(p.dir), path.Clean(p.shown(dir)), p.tracked(ix, dir), time.Now())
 }
 
 // readFindings looks at the files under a folder of the work tree. It writes only stubs.

@@ -65,7 +65,7 @@ func (j JournalEntries) withoutFiles() JournalEntries {
 
 // lastEntries returns the last reasons that people gave for a file, which has the work tree's name.
 func (p *project) lastEntries(ctx context.Context, file string, count int) (JournalEntries, error) {
-	file = p.relative([]string{file})[0]
+	file = p.shown(file)
 	found, err := p.journalEntries(ctx, count, func(e notes.Entry) bool { return e.File == file && e.Action != notes.ActionCheck })
 	return found.withoutFiles(), err
 }

@@ -83,7 +83,7 @@ func (p *project) pathPattern(given string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return path.Clean(p.relative([]string{pattern})[0]), nil
+	return path.Clean(p.shown(pattern)), nil
 }
 
 func (p *project) givenReasons(args RecordChangesArgs) (rules reasonRules, err error) {

@@ -68,7 +68,7 @@ func recordDeletion(ctx context.Context, p *project, args RecordDeletionArgs) (*
 	result := &RecordedChange{File: file, Status: notes.Red, RemovedFromGraph: new(!disk.Exists)}
 	err = p.recordOne(ctx, result, notes.Entry{Action: notes.ActionDeletion, File: file, Reason: cmp.Or(args.Reason, "deleted")}, disk)
 	if err == nil && disk.Exists {
-		p.notes(&result.Warned).Warn(file + " is still on disk, and stays in the map until it is deleted")
+		p.warner(&result.Warned)(file + " is still on disk, and stays in the map until it is deleted")
 	}
 	return result, err
 }

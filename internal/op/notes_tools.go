@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"winnow/internal/index"
+	"winnow/internal/lang"
 	"winnow/internal/notes"
 	"winnow/internal/storage"
 )
@@ -55,10 +56,10 @@ type Warned struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// notes returns the project's store. Its warnings go to the user, and into a result if one is given.
-func (p *project) notes(into *Warned) *notes.Store {
+// warner returns what gives warnings to the user, and puts them into a result if one is given.
+func (p *project) warner(into *Warned) func(message string) {
 	count := 0
-	warn := func(message string) {
+	return func(message string) {
 		if count++; count == maxWarnings+1 {
 			message = "there are more warnings; mend these to see them"
 		} else if count > maxWarnings {
@@ -68,7 +69,10 @@ func (p *project) notes(into *Warned) *notes.Store {
 			into.Warnings = append(into.Warnings, message)
 		}
 	}
-	return &notes.Store{Project: p.dir, Dir: p.committedDir(storage.Health), Private: p.storage, Warn: warn}
+}
+
+func (p *project) notes(into *Warned) *notes.Store {
+	return &notes.Store{Project: p.dir, Dir: p.committedDir(storage.Health), Private: p.storage, Warn: p.warner(into)}
 }
 
 // noteFailure gives the store's errors their types.
@@ -98,7 +102,7 @@ func (p *project) noted(given string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if file = p.relative([]string{file})[0]; file == "." || file == "" {
+	if file = p.shown(file); file == "." || file == "" {
 		return "", failure(ErrorArguments, "%s is the project itself; name a file in it", given)
 	}
 	return file, nil
@@ -130,12 +134,9 @@ func checkReason(file, reason string) error {
 // tracked returns the project's names of the files under a folder of the work tree that have health, sorted.
 func (p *project) tracked(ix *index.Index, dir string) []string {
 	scope := p.mapScope()
-	if scope.Container {
-		return nil
-	}
 	files := scope.mapped(ix, dir)
 	for _, file := range scope.monitored(ix) {
-		if dir == "." || strings.HasPrefix(file+"/", dir+"/") {
+		if lang.Within(file, dir) {
 			files = append(files, file)
 		}
 	}
@@ -151,9 +152,6 @@ func (p *project) openTracked(ctx context.Context, directory string) (ix *index.
 		} else if !exists(filepath.Join(p.root, dir)) {
 			return nil, "", failure(ErrorFileNotFound, "the project has no folder %s; check the path", directory)
 		}
-	}
-	if err := p.mapScope().refusal(); err != nil {
-		return nil, "", err
 	}
 	ix, err = p.open(ctx, index.Auto, false)
 	return ix, dir, err

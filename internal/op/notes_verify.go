@@ -26,7 +26,7 @@ type FileNote struct {
 
 // fileNote returns the note of a file that has the work tree's name, cut to some bytes.
 func (p *project) fileNote(file string, most int) (FileNote, error) {
-	note, err := notes.NewFolder(p.dir).Note(p.relative([]string{file})[0])
+	note, err := notes.NewFolder(p.dir).Note(p.shown(file))
 	if note == nil {
 		return FileNote{}, err
 	}
@@ -64,7 +64,7 @@ func getFileWiki(ctx context.Context, p *project, args FileWikiArgs) (*FileWiki,
 	}
 	switch row, err := p.fileHealth(ctx, p.treeName(file)); {
 	case err != nil:
-		p.notes(&result.Warned).Warn(err.Error())
+		p.warner(&result.Warned)(err.Error())
 	case row != nil:
 		result.Status, result.Reason = row.Status, row.Reason
 	case result.WikiFile == nil:

@@ -124,7 +124,7 @@ func prepareEdit(ctx context.Context, p *project, args PrepareEditArgs) (*EditBr
 		if err := part.add(ctx, p, ix, path); ctx.Err() != nil {
 			return nil, ctx.Err()
 		} else if err != nil {
-			p.notes(&b.Warned).Warn("this leaves out " + part.name + ": " + err.Error())
+			p.warner(&b.Warned)("this leaves out " + part.name + ": " + err.Error())
 		}
 	}
 	b.count("dependencies", bound(p, &b.Dependencies, 0, briefPaths))

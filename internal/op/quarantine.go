@@ -57,7 +57,7 @@ func (p *project) saveQuarantine(list *quarantine.List, edit QuarantineEdit) (*Q
 	}
 	edit.Status, edit.File = StatusOK, list.Path()
 	if file, err := p.inTree(list.Path()); err == nil {
-		edit.File = p.relative([]string{file})[0]
+		edit.File = p.shown(file)
 	}
 	return &edit, nil
 }

@@ -9,7 +9,6 @@ import (
 	"winnow/internal/config"
 	"winnow/internal/index"
 	"winnow/internal/lang"
-	"winnow/internal/selection"
 	"winnow/internal/shard"
 )
 
@@ -90,7 +89,7 @@ func (p *project) shardOf(set shard.Set) func(string) string {
 		if !lang.Within(path, p.scope) {
 			return ""
 		}
-		return set.Of(selection.Options{Scope: p.scope}.Relative(path))
+		return set.Of(p.shown(path))
 	}
 }
 

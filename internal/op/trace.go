@@ -46,7 +46,7 @@ func trace(ctx context.Context, env *Env, args TraceArgs) (*Trace, error) {
 	if err != nil {
 		return nil, err
 	}
-	result := &Trace{File: p.relative([]string{file})[0], Issues: []TracedRole{}}
+	result := &Trace{File: p.shown(file), Issues: []TracedRole{}}
 	for i := range issues {
 		issue := &issues[i]
 		row := TracedRole{issueID(issue.Number), stateOf(issue), testOf(issue), issue.Error, roles(issue, result.File, args.UnitName), stamp(issue.Last.At, issue.Last.Commit), ""}
