@@ -28,7 +28,9 @@ func (m *Map) findUsers() *users {
 			}
 		}
 		if canWait {
-			u.waiting[s.place.Space] = append(u.waiting[s.place.Space], path)
+			for _, space := range append([]string{s.place.Space}, s.place.Sees...) {
+				u.waiting[space] = append(u.waiting[space], path)
+			}
 		} else {
 			now = append(now, path)
 		}

@@ -36,6 +36,8 @@ type source struct {
 	sites []lang.Site
 	// place has one resolution for each site.
 	place *lang.Placement
+	// spaces is nil unless the language is Flat, and then has those of every import, written or not.
+	spaces map[lang.Import][]string
 
 	// These are filled in on demand.
 	edges    []Edge
@@ -72,7 +74,20 @@ func (m *Map) source(path string) *source {
 			head.Imports[at] = lang.Import{Kind: lang.Mention}
 		}
 	}
-	s.place = m.ix.Resolver(language).Resolve(path, head)
+	if !language.Flat {
+		s.place = m.ix.Resolver(language).Resolve(path, head)
+		return s
+	}
+	// What such a file sees depends on all its imports.
+	head.Imports = append(head.Imports, codec.Head(s.facts).Imports...)
+	s.place, s.spaces = m.ix.Resolver(language).Resolve(path, head), map[lang.Import][]string{}
+	for at := len(s.sites); at < len(head.Imports); at++ {
+		for _, target := range s.place.Imports[at].Targets {
+			if imp := head.Imports[at]; target.Space != "" {
+				s.spaces[imp] = append(s.spaces[imp], target.Space)
+			}
+		}
+	}
 	return s
 }
 

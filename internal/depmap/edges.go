@@ -137,12 +137,14 @@ func (m *Map) imports(s *source) []Edge {
 			}
 		}
 		for _, target := range resolved.Targets {
-			if target.Space != "" {
+			if target.Space != "" && s.spaces == nil {
 				m.addSpace(&list, uses, edge, target.Space, uses.imported[site.Import])
 			}
 		}
 	}
-	if inSpace {
+	if s.spaces != nil {
+		m.addNamed(&list, uses)
+	} else if inSpace {
 		own := Edge{Own: true, Reason: SamePackage}
 		m.addDeclarers(&list, uses, own, s.place.Space, uses.own)
 		uses.ways[s.place.Space], uses.ways[s.place.Unit] = own, own

@@ -110,6 +110,9 @@ func (m *Map) visible(s *source, space string, files []index.FileID) []index.Fil
 	// What a package's tests declare is there for those tests alone.
 	files = slices.DeleteFunc(files, func(file index.FileID) bool {
 		unit := m.units().of[file]
+		if s.spaces != nil {
+			return unit != s.place.Unit && !slices.Contains(s.place.Needs, unit)
+		}
 		return unit != space && unit != s.place.Unit
 	})
 	slices.SortFunc(files, func(a, b index.FileID) int { return strings.Compare(m.ix.Path(a), m.ix.Path(b)) })

@@ -41,7 +41,7 @@ func (p *filePair) unitLoadDiffers(before, after *link.Node) bool {
 // without an import, or zero.
 func (p *filePair) testedUnit() link.Key {
 	f := p.either()
-	if dir := path.Dir(f.Path); f.Place.Suite != nil && f.Place.Space != dir {
+	if dir := path.Dir(f.Path); f.Place.Suite != nil && f.Place.Space != dir && !f.Language.Flat {
 		return link.UnitKey(dir)
 	}
 	return 0

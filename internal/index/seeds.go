@@ -156,7 +156,12 @@ func (p *filePair) seed(before, after *link.Node, whole bool) {
 	reshaped := whole || p.own == nil || p.shapeDiffers(before, after)
 	p.recompile(reshaped)
 	symbol := node.Symbol
-	if isTest := symbol.Flags&lang.ByName != 0 && f.AmongTests(); reshaped && symbol.Kind == lang.Method && !isTest {
+	isTest := symbol.Flags&lang.ByName != 0 && f.AmongTests() || f.Language.Flat && symbol.Flags&lang.Test != 0
+	switch {
+	case !reshaped || isTest:
+	case f.Language.Flat && symbol.Kind == lang.Method && symbol.Owner == "":
+		add(f.MemberKey(symbol.Name))
+	case symbol.Kind == lang.Method, f.Language.Flat && symbol.Owner != "":
 		if depth != Whole {
 			depth = Echo
 		}

@@ -68,6 +68,10 @@ func (v Vanished) isPartOf(lost Vanished) bool {
 
 // undefined goes by the files on disk alone.
 func (ix *Index) undefined(f *link.File, symbol *lang.Symbol, free func() map[string][]int) (found []Vanished) {
+	// There every name is taken for a use, so one that leads nowhere says nothing.
+	if f.Language.Flat {
+		return nil
+	}
 	for _, ref := range symbol.Refs {
 		check := ix.unbound
 		switch {

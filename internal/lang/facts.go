@@ -53,6 +53,9 @@ const (
 	// HasTests marks a file in which the extractor saw a test: a JS test call
 	// (in-source tests too), a Go test function, a Python doctest.
 	HasTests
+	// Doubtful marks a file of a Flat language with parts that the grammar could not read.
+	// Loading the file reaches those parts, and the other facts hold.
+	Doubtful
 )
 
 // An Import is a mention of another module or program.
@@ -101,6 +104,9 @@ const (
 	// EntryPoints stands for everything that the repository's Python
 	// manifests declare as entry points. Spec is empty.
 	EntryPoints
+	// Base is a type or trait that is derived from or implemented. It has targets only
+	// if it is surely the project's, and they are not followed.
+	Base
 )
 
 // A Binding gives a name in a module's scope its meaning. A name may have
@@ -185,7 +191,7 @@ const (
 )
 
 // SymbolFlags say how a symbol can be reached without being named.
-type SymbolFlags uint16
+type SymbolFlags uint32
 
 // The symbol flags.
 const (
@@ -194,7 +200,8 @@ const (
 	// Implicit marks a method that runs without its name being written: an
 	// operator, a constructor, String, or one that a decorator registers.
 	Implicit
-	// Private marks a method that code outside the project cannot call.
+	// Private marks a method that code outside the project cannot call. In a Flat language
+	// it also marks a function or value that only Local references reach.
 	Private
 	// ByName marks what only its own name reaches, if it stands among tests.
 	ByName
@@ -225,6 +232,8 @@ const (
 	Sealed
 	// HoldsCode marks a value in which a function is written.
 	HoldsCode
+	// Exported marks what a file of a Flat language offers to others, which its note must mention.
+	Exported
 )
 
 // A Ref is one thing that a symbol depends on.
@@ -265,6 +274,8 @@ const (
 	Lists
 	// Anything is code that cannot be followed. Name is its Reach.
 	Anything
+	// Opens is an import of kind Base. Unless that is the project's, a type is Open and a method Implicit.
+	Opens
 )
 
 // How far code that cannot be followed may reach.
@@ -314,6 +325,9 @@ const (
 	MakesDecorator
 	// Keyed is Used, for a key in a Go literal that may be a field's name instead.
 	Keyed
+	// HeldBy names something that stands in for the symbol's Owner: to reach that, and to
+	// use the symbol's name, is to reach the symbol. It is no use of what it names.
+	HeldBy
 )
 
 // IsDecorator reports whether the use is Decorates or MakesDecorator.

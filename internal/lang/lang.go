@@ -12,7 +12,7 @@ import "iter"
 
 // A Language is one row of the table in package languages.
 type Language struct {
-	// Name is "go", "python" or "js". Member names link within one language.
+	// Name is a word such as "go" or "js". Member names link within one language.
 	Name string
 	// Title names it to people.
 	Title string
@@ -35,6 +35,9 @@ type Language struct {
 	Compiled bool
 	// Metaclasses is set if deriving from a class may run that class's code.
 	Metaclasses bool
+	// Flat is set if a name is sought in the spaces that a file Sees, and files have no Bindings.
+	// A symbol that is no member is then found by the last part of its name.
+	Flat bool
 }
 
 // A Claim is a language's interest in a file.
@@ -87,18 +90,21 @@ type Placement struct {
 	Space string
 	// Unit, if set, names the set of files that is compiled and loaded as one.
 	Unit string
+	// Sees lists the other spaces in which a Flat file's names are sought. Needs lists all
+	// the other units that it may use, which are built and loaded with its own.
+	Sees, Needs []string
 	// Suite is set if a runner collects tests from the file.
 	Suite *Suite
 }
 
 // A Suite says how the tests of one file are found and run.
 type Suite struct {
-	// Runner is go, pytest, vitest, jest, mocha, node or playwright.
+	// Runner is one of config.Runners.
 	Runner string
 	// Dir is the folder that the runner starts in.
 	Dir string
 	// Config is the runner's settings file, if the runner would not find it
-	// from Dir by itself.
+	// from Dir by itself. Where a runner is told which part of a build to test, it is that part.
 	Config string
 	// Loads is loaded before the file's tests run: conftest.py, setup files.
 	Loads []Target

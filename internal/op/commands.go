@@ -74,7 +74,7 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 		}
 		group := &groups[at[key]]
 		file := runner.File{Path: row.File, Tests: row.Names, Whole: row.Whole}
-		if record.Unit != "" {
+		if record.Runner == "go" {
 			head := codec.Head(record.Facts)
 			if head.Constraint != "" {
 				file.Tags = []string{head.Constraint}

@@ -131,6 +131,10 @@ func (c *compilation) nearest(unit index.ID, fits func(*Test) bool) (best *Test)
 }
 
 func unitName(unit string) string {
+	// A Flat language names its units in words, as in "the crate shop".
+	if strings.HasPrefix(unit, "the ") {
+		return unit
+	}
 	if unit = strings.TrimSuffix(unit, " [test]"); unit == "." {
 		return "the root package"
 	}

@@ -57,7 +57,7 @@ func (s *Selection) seedData(changes []dataChange) {
 }
 
 func (s *Selection) seedNamers(record store.File, names *nameIndex) {
-	reader := reader{tree: s.ix.Tree(), dir: path.Dir(record.Path), project: record.Project, startsInDir: record.Unit != ""}
+	reader := reader{tree: s.ix.Tree(), dir: path.Dir(record.Path), project: record.Project, startsInDir: path.Ext(record.Path) == ".go"}
 	var facts *lang.File
 	keyOf := func(at int) link.Key {
 		if at == int(lang.LoadSymbol) {
@@ -173,7 +173,8 @@ func (s *Selection) seedHolder(file string) {
 	s.widen(file, ScopePackage, cause+", so any test without a footprint may read it")
 }
 
-var isManifest = lang.Words(`go.mod package.json pyproject.toml`)
+var isManifest = lang.Words(`go.mod package.json pyproject.toml Cargo.toml pom.xml build.gradle build.gradle.kts Gemfile
+	composer.json Package.swift pubspec.yaml`)
 
 // isProject reports whether a folder is the top of a project with tests of its
 // own. One without them may only hold files for others to read.

@@ -136,6 +136,8 @@ func PlacementHash(place *lang.Placement) uint64 {
 		add()
 	}
 	add(place.Project, place.Space, place.Unit)
+	add(place.Sees...)
+	add(place.Needs...)
 	for _, imp := range place.Imports {
 		targets(imp.Targets)
 		add(imp.Loads...)

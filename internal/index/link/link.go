@@ -96,7 +96,10 @@ func (l *Linker) emit(node Node) {
 func (l *Linker) Nodes(f *File) []Node {
 	l.begin(f)
 	l.nodes = make([]Node, 0, len(f.Symbols)+len(f.Symbols)/2)
-	clear(l.families)
+	if clear(l.families); f.Language.Flat {
+		l.flatNodes()
+		return l.nodes
+	}
 	amongTests := f.AmongTests()
 	var atLoad []Key
 	for at := range f.Symbols {

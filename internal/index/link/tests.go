@@ -34,7 +34,6 @@ func (l *Linker) suite() {
 		}
 	}
 
-	setup := SetupKey(f.Path)
 	l.edge(f.symbolKey(lang.LoadSymbol))
 	l.edge(sessionKey(f.Place.Project))
 	l.loadSetup(suite.Loads)
@@ -47,8 +46,13 @@ func (l *Linker) suite() {
 	if suite.TypeChecked {
 		l.edge(TypesKey(f.Path))
 	}
-	l.emit(Node{Key: setup, Hash: hashOf(suite.Runner, suite.Dir, suite.Config)})
+	l.emitTests(tests)
+}
 
+// emitTests completes the file's set-up with the edges added since the last node, and adds its tests.
+func (l *Linker) emitTests(tests testList) {
+	f, setup := l.file, SetupKey(l.file.Path)
+	l.emit(Node{Key: setup, Hash: hashOf(f.Place.Suite.Runner, f.Place.Suite.Dir, f.Place.Suite.Config)})
 	for _, title := range slices.Sorted(maps.Keys(tests)) {
 		l.edge(setup)
 		for _, key := range tests[title] {

@@ -110,7 +110,7 @@ func (w *writer) ref(ref lang.Ref, table *names) {
 }
 
 func hasIndex(kind lang.RefKind) bool {
-	return kind == lang.Local || kind == lang.Imported || kind == lang.Loads
+	return kind == lang.Local || kind == lang.Imported || kind == lang.Loads || kind == lang.Opens
 }
 
 // A reader consumes a string that Encode made. The snapshot's checksum vouches

@@ -34,7 +34,7 @@ var isOtherCode = lang.Words(`.c .cc .clj .cpp .cs .cxx .dart .erl .ex .exs .fs 
 	.m .ml .php .pl .r .rb .rs .scala .swift .zig`)
 
 // LacksParser reports whether path is code in a language that is not parsed.
-func LacksParser(file string) bool { return isOtherCode(path.Ext(file)) }
+func LacksParser(file string) bool { return isOtherCode(path.Ext(file)) && !IsSource(file) }
 
 // IsAnyCode reports whether path is code, parsed or not.
 func IsAnyCode(path string) bool { return IsSource(path) || LacksParser(path) }

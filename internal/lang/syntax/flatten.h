@@ -19,6 +19,14 @@ const TSLanguage *tree_sitter_python(void);
 const TSLanguage *tree_sitter_javascript(void);
 const TSLanguage *tree_sitter_typescript(void);
 const TSLanguage *tree_sitter_tsx(void);
+const TSLanguage *tree_sitter_cpp(void);
+const TSLanguage *tree_sitter_c_sharp(void);
+const TSLanguage *tree_sitter_java(void);
+const TSLanguage *tree_sitter_kotlin(void);
+const TSLanguage *tree_sitter_php(void);
+const TSLanguage *tree_sitter_ruby(void);
+const TSLanguage *tree_sitter_rust(void);
+const TSLanguage *tree_sitter_swift(void);
 
 // flat_node mirrors node in syntax.go.
 typedef struct {

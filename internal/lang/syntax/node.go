@@ -90,9 +90,26 @@ func (n Node) Children() iter.Seq[Node] {
 	}
 }
 
-func (n Node) isTrivia() bool {
+func (n Node) isTrivia() bool { return n.IsComment() || n.Kind() == "line_continuation" }
+
+// IsComment reports whether the node is a comment of any kind.
+func (n Node) IsComment() bool {
 	kind := n.Kind()
-	return kind == "comment" || kind == "line_continuation"
+	return kind == "comment" || kind == "line_comment" || kind == "block_comment" || kind == "multiline_comment"
+}
+
+// HasError reports whether part of the node does not fit the grammar, or is missing. One
+// child may be left out of account. The answer means something only if the tree has an error.
+func (n Node) HasError(except Node) bool {
+	for at := n.at; at < n.tree.nodes[n.at].next; at++ {
+		switch inner := (Node{n.tree, at}); {
+		case inner == except:
+			at = n.tree.nodes[at].next - 1
+		case inner.Kind() == "ERROR", inner.IsLeaf() && inner.Text() == "":
+			return true
+		}
+	}
+	return false
 }
 
 // Descendants yields the node and everything below it, in source order.

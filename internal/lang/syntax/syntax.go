@@ -14,8 +14,16 @@ import (
 	"unsafe"
 
 	// These link the runtime and the grammars that flatten.c calls.
+	_ "github.com/smacker/go-tree-sitter/cpp"
+	_ "github.com/smacker/go-tree-sitter/csharp"
+	_ "github.com/smacker/go-tree-sitter/java"
 	_ "github.com/smacker/go-tree-sitter/javascript"
+	_ "github.com/smacker/go-tree-sitter/kotlin"
+	_ "github.com/smacker/go-tree-sitter/php"
 	_ "github.com/smacker/go-tree-sitter/python"
+	_ "github.com/smacker/go-tree-sitter/ruby"
+	_ "github.com/smacker/go-tree-sitter/rust"
+	_ "github.com/smacker/go-tree-sitter/swift"
 	_ "github.com/smacker/go-tree-sitter/typescript/tsx"
 	_ "github.com/smacker/go-tree-sitter/typescript/typescript"
 )
@@ -46,6 +54,14 @@ var (
 	JavaScript = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_javascript() }}
 	TypeScript = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_typescript() }}
 	TSX        = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_tsx() }}
+	CPP        = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_cpp() }}
+	CSharp     = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_c_sharp() }}
+	Java       = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_java() }}
+	Kotlin     = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_kotlin() }}
+	PHP        = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_php() }}
+	Ruby       = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_ruby() }}
+	Rust       = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_rust() }}
+	Swift      = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_swift() }}
 )
 
 func (g *Grammar) loadNames() {

@@ -1,0 +1,47 @@
+package depmap
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"winnow/internal/lang"
+)
+
+// This file finds the edges of a file in a Flat language, where most need no import.
+
+// addNamed adds the files that declare the names which a file uses. A name in a space
+// that a statement brings into sight has that statement's line.
+func (m *Map) addNamed(list *edgeList, uses *spaceUses) {
+	s := uses.source
+	inSight := map[string]Edge{}
+	for at, site := range slices.Backward(s.sites) {
+		edge := Edge{Raw: site.Spec, Line: site.Line, Flags: site.Flags, Reason: reasonOf(site.Flags)}
+		for _, target := range s.place.Imports[at].Targets {
+			if target.Space == "" {
+				continue
+			}
+			names := takenBy(site)
+			if len(names) == 0 || slices.Contains(names, lang.Star) {
+				inSight[target.Space], names = edge, uses.imported[site.Import]
+			}
+			m.addDeclarers(list, uses, edge, target.Space, names)
+		}
+	}
+	own := Edge{Own: true, Reason: SamePackage}
+	for _, space := range append([]string{s.place.Space}, s.place.Sees...) {
+		edge, imported := inSight[space]
+		if !imported {
+			edge = own
+		}
+		m.addDeclarers(list, uses, edge, space, uses.own)
+	}
+	// A qualified name needs no statement.
+	for _, imp := range slices.SortedFunc(maps.Keys(uses.imported), func(a, b lang.Import) int { return strings.Compare(a.Spec, b.Spec) }) {
+		if !slices.ContainsFunc(s.sites, func(site lang.Site) bool { return site.Import == imp }) {
+			for _, space := range s.spaces[imp] {
+				m.addDeclarers(list, uses, own, space, uses.imported[imp])
+			}
+		}
+	}
+}
