@@ -18,6 +18,10 @@ func TestTrapsAreTrue(t *testing.T) {
 	t.Parallel()
 	eachTrap(t, func(t *testing.T, tr trap) {
 		r := newRepo(t, tr.before)
+		if run := soloRunners[tr.runner]; run != nil {
+			verifyOneByOne(r, tr, run)
+			return
+		}
 		tests := slices.Concat(tr.must, tr.skip, tr.spare)
 		before := r.runSuites(tests, tr.runner)
 		if !before.green {
@@ -100,4 +104,29 @@ func (r *repo) runSuites(tests []string, runner string) report {
 		all.green, all.results, all.log = all.green && out.exit == 0, append(all.results, results...), all.log+out.String()
 	}
 	return all
+}
+
+// A soloRunner builds a project and runs one test of it, without winnow. It must
+// fail the test that calls it if the runner finds no such test in a project that builds.
+type soloRunner func(r *repo, file, name string) output
+
+// soloRunners is filled by the file of each language.
+var soloRunners = map[string]soloRunner{}
+
+func verifyOneByOne(r *repo, tr trap, run soloRunner) {
+	expect := func(tests []string, passes bool, when string) {
+		for _, test := range tests {
+			file, name, _ := strings.Cut(test, "::")
+			if when == "before" && !strings.Contains(tr.before[file], name[strings.LastIndexAny(name, ":>")+1:]) && tr.after[file] != "" {
+				continue
+			}
+			if out := run(r, file, name); (out.exit == 0) != passes {
+				r.t.Errorf("%s passes %s the change: %t, want %t\n%s", test, when, !passes, passes, out)
+			}
+		}
+	}
+	expect(tr.must, true, "before")
+	tr.apply(r)
+	expect(tr.must, false, "after")
+	expect(tr.skip, true, "after")
 }

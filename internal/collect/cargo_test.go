@@ -14,7 +14,7 @@ import (
 )
 
 func TestCargo(t *testing.T) {
-	testtools.Cargo(t)
+	testtools.System(t, "cargo")
 	p := newProject(t, map[string]string{
 		"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n[lib]\ndoctest = false\n",
 		"src/lib.rs": `#[cfg(test)] mod tests {
@@ -55,7 +55,7 @@ mod tests { #[test] fn flak() {} }`,
 }
 
 func TestCargoNamesLast(t *testing.T) {
-	testtools.Cargo(t)
+	testtools.System(t, "cargo")
 	const source = "//! ```\n//! panic!();\n//! ```\n\n/// ```\n/// panic!();\n/// ```\n/// ```\n/// panic!();\n/// ```\npub fn add() {}\n#[test] fn old() { panic!() }\n"
 	p := newProject(t, map[string]string{"Cargo.toml": "[package]\nname = \"m\"\nversion = \"0.1.0\"\nedition = \"2021\"\n", "src/lib.rs": source})
 	p.env["CARGO_TARGET_DIR"] = "target"

@@ -72,6 +72,10 @@ func TestFunction(file, name string) string {
 		name, _, _ = strings.Cut(name, "/")
 	case strings.HasSuffix(file, ".py"):
 		name, _, _ = strings.Cut(name, "[")
+	case hasTestMethods(path.Ext(file)) && strings.ContainsAny(name, "(["):
+		name = strings.TrimSpace(name[:strings.IndexAny(name, "([")])
 	}
 	return name
 }
+
+var hasTestMethods = Words(`.cs .java .kt .php .swift`)

@@ -125,7 +125,7 @@ func (p *project) upkeep(ctx context.Context, ix *index.Index, v view, counts in
 		Seconds: float64(time.Since(start).Milliseconds()) / 1e3,
 	}
 	if counts.Tests == 0 && v.shard == "" {
-		upkeep.Hint = "Found no Go, Python or JavaScript tests. Check that git does not ignore them."
+		upkeep.Hint = "Found no tests. Check that git does not ignore them, and that winnow reads their language."
 	}
 	return upkeep
 }

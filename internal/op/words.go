@@ -22,7 +22,7 @@ func (a *Affected) Headline() string {
 	case a.Status == StatusNoChanges:
 		return "Nothing has changed" + since + "."
 	case a.Total == 0:
-		return "Found no Go, Python or JavaScript tests" + change + "."
+		return "Found no tests" + change + "."
 	case a.Split != "":
 		return fmt.Sprintf("Part %s has %d of %s%s.", a.Split, a.Selected, Plural(a.Total, "test"), change)
 	case len(a.Changed) == 0:

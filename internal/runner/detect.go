@@ -28,7 +28,7 @@ func Detect(opts Options) []Group {
 		}
 	}
 	groups = withoutDelegates(opts, groups)
-	if !slices.ContainsFunc(groups, func(g Group) bool { return g.Runner != "cargo" }) && hasPythonTests(opts, ".") {
+	if !slices.ContainsFunc(groups, func(g Group) bool { return g.Runner != "cargo" && !isFlat(g.Runner) }) && hasPythonTests(opts, ".") {
 		groups = append(groups, Group{Runner: "pytest", Dir: ".", All: true})
 	}
 	for i := range opts.Projects {
@@ -46,6 +46,8 @@ func Detect(opts Options) []Group {
 	}
 	return groups
 }
+
+func isFlat(runner string) bool { return runner != "" && runnerNamed(runner).detects != nil }
 
 // runnersOf returns the runners that one file is evidence of. The name "" is a
 // test script that may start one that is not known.
@@ -86,6 +88,11 @@ func runnersOf(opts Options, dir, name string) []string {
 		return names
 	case "playwright.config.ts", "playwright.config.js", "playwright.config.mts", "playwright.config.mjs":
 		return []string{"playwright"}
+	}
+	for i := range runners {
+		if r := &runners[i]; r.detects != nil && r.detects(opts, dir, name) {
+			return []string{r.name}
+		}
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 
 	"winnow/internal/config"
 	"winnow/internal/lang"
+	"winnow/internal/lang/languages"
 )
 
 // Plan returns the commands that run the groups. It starts no process, and
@@ -149,13 +150,8 @@ func guessJS(m *manifest, getenv func(string) string) *runner {
 }
 
 func languageOf(file string) string {
-	switch path.Ext(file) {
-	case ".go":
-		return "go"
-	case ".py":
-		return "python"
-	case ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts":
-		return "js"
+	if language, claim := languages.For(file); claim == lang.Source {
+		return language.Name
 	}
 	return ""
 }

@@ -105,17 +105,19 @@ type runner struct {
 	// or -1.
 	starts func(words []string) int
 	plan   func(*job) []Command
+	// detects, if set, reports whether a file makes its folder one that the runner starts in.
+	detects func(opts Options, dir, name string) bool
 }
 
 // runners is in the order in which a command is tested for them.
 var runners = []runner{
-	{"go", "go", startsGo, planGo},
-	{"pytest", "python", startsPytest, planPytest},
-	{"vitest", "js", startsVitest, vitest.plan},
-	{"jest", "js", startsJest, jest.plan},
-	{"mocha", "js", startsMocha, mocha.plan},
-	{"playwright", "js", startsPlaywright, playwright.plan},
-	{"node", "js", startsNodeTest, nodeTest.plan},
+	{name: "go", language: "go", starts: startsGo, plan: planGo},
+	{name: "pytest", language: "python", starts: startsPytest, plan: planPytest},
+	{name: "vitest", language: "js", starts: startsVitest, plan: vitest.plan},
+	{name: "jest", language: "js", starts: startsJest, plan: jest.plan},
+	{name: "mocha", language: "js", starts: startsMocha, plan: mocha.plan},
+	{name: "playwright", language: "js", starts: startsPlaywright, plan: playwright.plan},
+	{name: "node", language: "js", starts: startsNodeTest, plan: nodeTest.plan},
 }
 
 func runnerNamed(name string) *runner {

@@ -85,12 +85,12 @@ func Program(t testing.TB, name string) string {
 	return path
 }
 
-// Cargo returns the path of cargo.
-func Cargo(t testing.TB) string {
+// System returns the path of a program that CI has, and skips the test if that is missing elsewhere.
+func System(t testing.TB, name string) string {
 	t.Helper()
-	path, err := exec.LookPath("cargo")
+	path, err := exec.LookPath(name)
 	if err != nil {
-		optional(t, "cargo is not on PATH; install Rust")
+		optional(t, name+" is not on PATH; install it")
 	}
 	return path
 }

@@ -21,6 +21,8 @@ type joiner struct {
 	places map[[2]string]place
 	// titles holds the index's tests by the ways in which reports spell them.
 	titles map[string][]*selection.Test
+	// lastParts holds those of the Flat languages, by the last part of their titles.
+	lastParts map[string][]*selection.Test
 }
 
 // A place is where the cases of one class and file are.
@@ -51,7 +53,11 @@ func (j *joiner) identify(c *report.Case) (history.Test, *selection.Test) {
 	test := history.Test{Name: at.prefix + c.Name, Variant: c.Variant}
 	node := j.node(at.file, test.Name)
 	if j.Index != nil && (node == nil && !strings.HasSuffix(at.file, ".py") || node != nil && node.Name == "") {
-		if found, name := j.byTitle(c, at); found != nil {
+		found, name := j.byTitle(c, at)
+		if found == nil && at.goDir == "" {
+			found, name = j.byParts(c, at.file)
+		}
+		if found != nil {
 			node, at.file, test.Name = found, found.File, name
 		}
 	}

@@ -85,6 +85,16 @@ func (r *Reader) Alias(local string, imp lang.Import, name string) {
 	r.aliases[local] = append(r.aliases[local], lang.Ref{Kind: lang.Imported, Index: r.Import(imp), Name: name})
 }
 
+// Site records an import statement for the map, and returns its import.
+func (r *Reader) Site(imp lang.Import, line int, names ...string) int32 {
+	site := lang.Site{Import: imp, Line: line}
+	for _, name := range names {
+		site.Names = append(site.Names, lang.Taken{Name: name})
+	}
+	r.Sites = append(r.Sites, site)
+	return r.Import(imp)
+}
+
 // Refer records a use of a name that is not a member: what its aliases stand for, and
 // whatever is so called in the spaces that the file sees.
 func (r *Reader) Refer(symbol int32, name string, use lang.Use) {

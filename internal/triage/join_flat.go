@@ -1,0 +1,82 @@
+package triage
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"winnow/internal/lang/languages"
+	"winnow/internal/report"
+	"winnow/internal/selection"
+)
+
+// This file joins the results of the Flat languages. Their runners put a test's
+// name after that of its package, module or namespace, and seldom say its file.
+
+func isFlat(file string) bool {
+	language, _ := languages.For(file)
+	return language != nil && language.Flat
+}
+
+// nameParts divides a name at the marks by which runners join its parts.
+func nameParts(name string) []string {
+	return strings.FieldsFunc(strings.ReplaceAll(name, " > ", ":"), func(r rune) bool { return strings.ContainsRune(`.:$+/\#`, r) })
+}
+
+// byParts finds the test whose title is the last run of parts in a case's class and name.
+// It returns the result's name too: the title, and what the runner has added to it.
+func (j *joiner) byParts(c *report.Case, file string) (best *selection.Test, name string) {
+	if j.lastParts == nil {
+		j.lastParts = map[string][]*selection.Test{}
+		tests := j.tests().Tests
+		for i := range tests {
+			if parts := nameParts(tests[i].Name); len(parts) > 0 && isFlat(tests[i].File) {
+				j.lastParts[parts[len(parts)-1]] = append(j.lastParts[parts[len(parts)-1]], &tests[i])
+			}
+		}
+	}
+	if len(j.lastParts) == 0 || file != "" && !isFlat(file) {
+		return nil, ""
+	}
+	// A title in prose may have brackets of its own, so the whole name is tried first.
+	ends := []int{len(c.Name)}
+	if at := strings.IndexAny(c.Name, "(["); at > 0 {
+		ends = append(ends, at)
+	}
+	for _, whole := range []bool{true, false} {
+		for _, cut := range ends {
+			parts := append(nameParts(c.Class), nameParts(strings.TrimSpace(c.Name[:cut]))...)
+			for end := len(parts); end > 0 && (end == len(parts) || !whole && cut == ends[len(ends)-1]); end-- {
+				if best = j.bestEnding(parts[:end], file); best != nil {
+					return best, strings.Join(append([]string{best.Name}, parts[end:]...), "::") + strings.TrimPrefix(c.Name[cut:], "()")
+				}
+			}
+		}
+	}
+	return nil, ""
+}
+
+// bestEnding returns the test whose title ends some parts and whose path has most of the
+// others, or nil if there is a tie. A file, if one is given, decides.
+func (j *joiner) bestEnding(parts []string, file string) (best *selection.Test) {
+	most := -1
+	for _, test := range j.lastParts[parts[len(parts)-1]] {
+		title := nameParts(test.Name)
+		start := len(parts) - len(title)
+		if start < 0 || !slices.Equal(parts[start:], title) || file != "" && file != test.File {
+			continue
+		}
+		score, folders := 2*len(title), nameParts(strings.ReplaceAll(strings.TrimSuffix(test.File, path.Ext(test.File)), "-", "_"))
+		for _, part := range parts[:start] {
+			if slices.Contains(folders, strings.ReplaceAll(part, "-", "_")) {
+				score++
+			}
+		}
+		if score > most {
+			best, most = test, score
+		} else if score == most {
+			best = nil
+		}
+	}
+	return best
+}
