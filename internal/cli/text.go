@@ -21,6 +21,7 @@ const (
 // symbolNames puts words in place of the names that no source file has.
 var symbolNames = strings.NewReplacer(
 	lang.LoadName, "(top level)", lang.MainName, "(main block)", lang.DoctestName, "(doctests)", lang.TypesName, "(types)", lang.TitlePrefix, "",
+	lang.ImportsName, "(imports)", lang.PassedPrefix, "",
 )
 
 func (p page) result(result any) {

@@ -71,7 +71,10 @@ type Rule struct {
 
 // Runners returns the names that a Project's Runner may have.
 func Runners() []string {
-	return []string{"go", "pytest", "vitest", "jest", "mocha", "node", "playwright"}
+	return []string{
+		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright",
+		"cargo", "nextest",
+	}
 }
 
 // An Error is a mistake in the settings file.

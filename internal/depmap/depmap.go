@@ -10,6 +10,7 @@ package depmap
 
 import (
 	"slices"
+	"strings"
 	"sync"
 
 	"winnow/internal/index"
@@ -36,8 +37,9 @@ type source struct {
 	sites []lang.Site
 	// place has one resolution for each site.
 	place *lang.Placement
-	// spaces is nil unless the language is Flat, and then has those of every import, written or not.
-	spaces map[lang.Import][]string
+	// spaces is nil unless the language is Flat, and then has those of each import that
+	// is used, but for the ones that stand for a guess, whose specs start with "<".
+	spaces map[lang.Import][]lang.Target
 
 	// These are filled in on demand.
 	edges    []Edge
@@ -80,11 +82,11 @@ func (m *Map) source(path string) *source {
 	}
 	// What such a file sees depends on all its imports.
 	head.Imports = append(head.Imports, codec.Head(s.facts).Imports...)
-	s.place, s.spaces = m.ix.Resolver(language).Resolve(path, head), map[lang.Import][]string{}
+	s.place, s.spaces = m.ix.Resolver(language).Resolve(path, head), map[lang.Import][]lang.Target{}
 	for at := len(s.sites); at < len(head.Imports); at++ {
 		for _, target := range s.place.Imports[at].Targets {
-			if imp := head.Imports[at]; target.Space != "" {
-				s.spaces[imp] = append(s.spaces[imp], target.Space)
+			if imp := head.Imports[at]; target.Space != "" && !strings.HasPrefix(imp.Spec, "<") {
+				s.spaces[imp] = append(s.spaces[imp], target)
 			}
 		}
 	}

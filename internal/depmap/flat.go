@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/index/link"
 	"winnow/internal/lang"
 )
 
@@ -25,6 +26,9 @@ func (m *Map) addNamed(list *edgeList, uses *spaceUses) {
 			if len(names) == 0 || slices.Contains(names, lang.Star) {
 				inSight[target.Space], names = edge, uses.imported[site.Import]
 			}
+			if target.File != "" && m.declares(target.File, target.Space, names) {
+				break
+			}
 			m.addDeclarers(list, uses, edge, target.Space, names)
 		}
 	}
@@ -39,9 +43,30 @@ func (m *Map) addNamed(list *edgeList, uses *spaceUses) {
 	// A qualified name needs no statement.
 	for _, imp := range slices.SortedFunc(maps.Keys(uses.imported), func(a, b lang.Import) int { return strings.Compare(a.Spec, b.Spec) }) {
 		if !slices.ContainsFunc(s.sites, func(site lang.Site) bool { return site.Import == imp }) {
-			for _, space := range s.spaces[imp] {
-				m.addDeclarers(list, uses, own, space, uses.imported[imp])
+			for _, name := range uses.imported[imp] {
+				m.addQualified(list, uses, s.spaces[imp], name)
 			}
 		}
 	}
+}
+
+func (m *Map) addQualified(list *edgeList, uses *spaceUses, targets []lang.Target, name string) {
+	edge := Edge{Own: true, Reason: SamePackage}
+	for _, target := range targets {
+		if target.File != "" && m.declares(target.File, target.Space, []string{name}) {
+			edge.Path = target.File
+			list.add(edge, name)
+			return
+		}
+		m.addDeclarers(list, uses, edge, target.Space, []string{name})
+	}
+}
+
+// declares reports whether a file declares each of some names in a space.
+func (m *Map) declares(path, space string, names []string) bool {
+	file, _ := m.ix.FindFile(path)
+	return !slices.ContainsFunc(names, func(name string) bool {
+		hub, ok := m.ix.Find(link.SpaceNameKey(space, name))
+		return !ok || !slices.Contains(m.ix.Declarers(nil, hub), file)
+	})
 }

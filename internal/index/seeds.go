@@ -195,7 +195,7 @@ func Describe(file string, kind link.Kind, label string) string {
 	if strings.HasPrefix(name, "__init__.") || strings.HasPrefix(name, "index.") || strings.HasPrefix(name, "__main__.") {
 		name = path.Join(path.Base(path.Dir(file)), name)
 	}
-	title := strings.TrimPrefix(label, lang.TitlePrefix)
+	title := strings.Replace(strings.TrimPrefix(label, lang.TitlePrefix), lang.PassedPrefix, "", 1)
 	switch {
 	case kind == link.Load:
 		return "loading " + name

@@ -140,6 +140,10 @@ const (
 	// KeptPrefix starts the Member that stands for all that the decorator so
 	// named has stored.
 	KeptPrefix = "<kept>"
+	// ImportsName names the declarations of a Flat file that matter only to its compiler.
+	ImportsName = "<imports>"
+	// PassedPrefix starts the name of a symbol that only passes another on, as a public import does.
+	PassedPrefix = "<use>."
 	// TitlePrefix starts the name of a symbol that is known by its title.
 	TitlePrefix = "<test>"
 )

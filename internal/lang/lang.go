@@ -145,6 +145,8 @@ type Resolution struct {
 // A Target is a module, or a name in one.
 type Target struct {
 	// File is any file of the Tree, code or not. Either File or Space is set.
+	// In a Flat language the first target may have both: if that file declares a name at
+	// its top, the name is sought nowhere else.
 	File  string
 	Space string
 	// Path is the dotted name in File that the import stands for, or empty

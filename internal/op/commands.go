@@ -8,6 +8,7 @@ import (
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/codec"
+	"winnow/internal/lang/languages"
 	"winnow/internal/runner"
 	"winnow/internal/selection"
 )
@@ -74,6 +75,9 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 		}
 		group := &groups[at[key]]
 		file := runner.File{Path: row.File, Tests: row.Names, Whole: row.Whole}
+		if language, _ := languages.For(row.File); row.Unnamed && language != nil && language.Flat {
+			file.Tests = nil
+		}
 		if record.Runner == "go" {
 			head := codec.Head(record.Facts)
 			if head.Constraint != "" {

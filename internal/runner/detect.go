@@ -28,7 +28,7 @@ func Detect(opts Options) []Group {
 		}
 	}
 	groups = withoutDelegates(opts, groups)
-	if !slices.ContainsFunc(groups, func(g Group) bool { return g.Runner != "cargo" && !isFlat(g.Runner) }) && hasPythonTests(opts, ".") {
+	if !slices.ContainsFunc(groups, func(g Group) bool { return !isFlat(g.Runner) }) && hasPythonTests(opts, ".") {
 		groups = append(groups, Group{Runner: "pytest", Dir: ".", All: true})
 	}
 	for i := range opts.Projects {
@@ -58,10 +58,6 @@ func runnersOf(opts Options, dir, name string) []string {
 			if strings.HasSuffix(file, "_test.go") && !inNestedModule(opts, dir, file) {
 				return []string{"go"}
 			}
-		}
-	case "Cargo.toml":
-		if isCargoRoot(opts, dir) {
-			return []string{"cargo"}
 		}
 	case "pytest.ini", ".pytest.ini", "pytest.toml":
 		return []string{"pytest"}

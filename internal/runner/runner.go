@@ -28,7 +28,7 @@ type File struct {
 
 // A Group is the selected files that one runner runs from one folder.
 type Group struct {
-	// Runner is one of config.Runners, "cargo", or empty if it is not known. Dir is
+	// Runner is one of config.Runners, or empty if it is not known. Dir is
 	// where it starts, and Config its settings file if it would not find that from
 	// Dir. Both are relative to the root.
 	Runner, Dir, Config string
@@ -118,12 +118,11 @@ var runners = []runner{
 	{name: "mocha", language: "js", starts: startsMocha, plan: mocha.plan},
 	{name: "playwright", language: "js", starts: startsPlaywright, plan: playwright.plan},
 	{name: "node", language: "js", starts: startsNodeTest, plan: nodeTest.plan},
+	{name: "nextest", language: "rust", starts: startsNextest, plan: planNextest},
+	{name: "cargo", language: "rust", starts: startsCargo, plan: planCargo, detects: isCargoRoot},
 }
 
 func runnerNamed(name string) *runner {
-	if name == cargo.name {
-		return &cargo
-	}
 	for i := range runners {
 		if runners[i].name == name {
 			return &runners[i]

@@ -35,6 +35,8 @@ type Row struct {
 	Names []string
 	// Whole is set if those are all of the file's.
 	Whole bool
+	// Unnamed is set if the file may have further tests, which no name covers.
+	Unnamed bool
 	// Best is the selected test that is likeliest to fail.
 	Best *Test
 }
@@ -50,7 +52,7 @@ func (s *Selection) Rows() (rows []Row) {
 				row.Whole = false
 				continue
 			}
-			if row.Best == nil || likelier(test, row.Best) < 0 {
+			if row.Unnamed = row.Unnamed || test.Name == ""; row.Best == nil || likelier(test, row.Best) < 0 {
 				row.Best = test
 			}
 			if test.Parts != nil {

@@ -9,7 +9,9 @@ package link
 
 import (
 	"fmt"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,12 +38,16 @@ type File struct {
 	once     sync.Once
 	scope    scope
 	bindings map[string][]lang.Ref
-	members  map[string][]int32
+	// members holds a type's symbols, or for a Flat language the file's own by their names.
+	members map[string][]int32
 }
 
 func (f *File) ready() *File {
 	f.once.Do(func() {
 		f.scope = fileScope(f.Path)
+		if f.Language.Flat {
+			f.members = f.tops()
+		}
 		if f.Place.Space != "" {
 			return
 		}
@@ -96,6 +102,13 @@ func (f *File) Outline() uint64 {
 		}
 	}
 	_, _ = fmt.Fprint(hash, f.Flags&lang.Broken)
+	if f.Language.Flat {
+		for _, name := range slices.Sorted(maps.Keys(f.ready().members)) {
+			for _, at := range f.members[name] {
+				_, _ = fmt.Fprint(hash, f.Symbols[at].Name, f.Symbols[at].Kind, f.Place.Space)
+			}
+		}
+	}
 	for _, binding := range f.Bindings {
 		_, _ = hash.WriteString(binding.Name)
 		ref(binding.Ref)

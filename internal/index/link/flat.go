@@ -122,7 +122,7 @@ func (l *Linker) flatGate(at int32, holders []Key) {
 	kind, name := Gate, LastPart(symbol.Name)
 	enablers := l.enablers(symbol.Owner, name)
 	switch {
-	case len(holders) == 0:
+	case symbol.Kind == lang.Method && symbol.Owner == "":
 		kind, holders, enablers = StrictRequest, []Key{f.symbolKey(lang.LoadSymbol)}, []Key{l.memberKey(name)}
 	case symbol.Kind != lang.Method:
 		kind, enablers = StrictRequest, []Key{l.memberKey(name)}
@@ -168,14 +168,46 @@ func (l *Linker) flatRefs(symbol *lang.Symbol) {
 			l.anything(ref.Name, symbol.Flags&lang.Test != 0 || f.AmongTests())
 		case ref.Kind == lang.Scoped:
 			l.edges(l.hubs(Hub, ref))
+		case ref.Kind == lang.Imported && l.declared(ref):
 		case ref.Kind == lang.Imported, ref.Kind == lang.Loads:
 			l.edges(l.hubs(Hub, ref))
 			l.outside(f.Place.Imports[ref.Index])
 			for _, target := range f.Place.Imports[ref.Index].Targets {
-				l.flatFile(target.File, f.Imports[ref.Index].Kind == lang.Embed)
+				if target.Space == "" {
+					l.flatFile(target.File, f.Imports[ref.Index].Kind == lang.Embed)
+				}
 			}
 		}
 	}
+}
+
+// declared adds the edges to a name in the one file where it is sought first, and reports whether it is there.
+func (l *Linker) declared(ref lang.Ref) bool {
+	targets := l.file.Place.Imports[ref.Index].Targets
+	if len(targets) == 0 || targets[0].File == "" || targets[0].Space == "" || !l.world.IsCode(targets[0].File) {
+		return false
+	}
+	other := l.consult(targets[0].File)
+	for _, at := range other.members[ref.Name] {
+		if other.Symbols[at].Kind == lang.Type {
+			l.edge(other.HolderKey(ref.Name))
+		} else {
+			l.edge(other.symbolKey(at))
+		}
+	}
+	return len(other.members[ref.Name]) > 0
+}
+
+// tops returns the symbols at the top of a file by their names, or none if some may have been missed.
+func (f *File) tops() map[string][]int32 {
+	tops := map[string][]int32{}
+	for at := range f.Symbols {
+		name := strings.TrimPrefix(f.Symbols[at].Name, lang.PassedPrefix)
+		if !IsMember(&f.Symbols[at]) && f.Symbols[at].Flags&lang.Test == 0 && !strings.Contains(name, ".") && f.Flags&(lang.Broken|lang.Doubtful) == 0 {
+			tops[name] = append(tops[name], int32(at))
+		}
+	}
+	return tops
 }
 
 func (l *Linker) flatFile(file string, asData bool) {
@@ -188,14 +220,16 @@ func (l *Linker) flatFile(file string, asData bool) {
 	}
 }
 
-// flatSuite adds a file's tests. Where the grammar failed, it may have more than were
-// seen, and the empty title then stands for them.
+// flatSuite adds a file's tests. Where the grammar failed or code is Computed, it may have
+// more than were seen, and the empty title then stands for them.
 func (l *Linker) flatSuite() {
 	f := l.file
 	tests := testList{}
 	for at := range f.Symbols {
 		if symbol := &f.Symbols[at]; symbol.Flags&lang.Test != 0 {
 			tests[symbol.Title] = append(tests[symbol.Title], f.symbolKey(int32(at)))
+		} else if symbol.Flags&lang.Computed != 0 && f.AmongTests() {
+			tests[""] = append(tests[""], f.symbolKey(int32(at)))
 		}
 	}
 	if f.Flags&(lang.Broken|lang.Doubtful) != 0 || len(tests) == 0 && !f.Language.Compiled {

@@ -67,7 +67,7 @@ func (r *Reader) Top(name string, kind lang.SymbolKind, n syntax.Node) int32 {
 
 // Member declares a method, or with kind Type a nested type. It is reached with its owner
 // and its name. Owner is the whole name of a nested type, and the last part of any other's.
-// With no owner, as for an extension, the member is reached by its name wherever its file is loaded.
+// A method with no owner, such as an extension, is reached by its name wherever its file is loaded.
 func (r *Reader) Member(owner, name string, kind lang.SymbolKind, n syntax.Node) int32 {
 	at := r.Top(lang.Join(owner, name), kind, n)
 	r.Symbols[at].Owner = owner

@@ -8,11 +8,17 @@ import (
 	"winnow/internal/lang/golang"
 	"winnow/internal/lang/js"
 	"winnow/internal/lang/python"
+	"winnow/internal/lang/rust"
 	"winnow/internal/text"
 )
 
 // All lists the languages. No two claim the same file.
-var All = []*lang.Language{golang.Language, python.Language, js.Language}
+var All = []*lang.Language{
+	golang.Language,
+	python.Language,
+	js.Language,
+	rust.Language,
+}
 
 // For returns the language that claims a file, or nil.
 func For(path string) (*lang.Language, lang.Claim) {
