@@ -30,6 +30,7 @@ type extractor struct {
 	aliases map[string][][]string
 	// items holds the symbols that are no members, by their own names.
 	items map[string][]int32
+	mods  map[string]bool
 	// hasChildren is set if other files are modules of this one, and isUnsure if a macro may import names.
 	hasChildren, isUnsure bool
 
@@ -48,7 +49,7 @@ func extract(path, src string, hash bool) *lang.File {
 	return dialect.ReadAs(reshape(src), src, hash, func(r *flat.Reader, root syntax.Node) {
 		e := &extractor{
 			Reader: r, isBuildScript: path == "build.rs" || strings.HasSuffix(path, "/build.rs"), imports: r.Declare(lang.ImportsName, lang.Value, 0, 0),
-			aliases: map[string][][]string{}, items: map[string][]int32{}, named: map[string]bool{}, callsMethods: map[int32]bool{},
+			aliases: map[string][][]string{}, items: map[string][]int32{}, mods: map[string]bool{}, named: map[string]bool{}, callsMethods: map[int32]bool{},
 		}
 		r.Symbols[e.imports].Flags |= lang.Private
 		r.Visit = func(symbol int32, n syntax.Node) bool {
@@ -175,6 +176,7 @@ func (e *extractor) declare(name string, kind lang.SymbolKind, it item) int32 {
 }
 
 func (e *extractor) module(name string, it item) {
+	e.mods[name] = true
 	if body := it.Field("body"); body.Exists() {
 		e.TakeAround(e.imports, it.Node, body)
 		outer := e.mod

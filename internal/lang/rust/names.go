@@ -159,7 +159,8 @@ func (e *extractor) follow(symbol int32, path []string, suffix string, depth int
 	switch name := path[item]; {
 	case item == 1 && head == "self":
 		e.follow(symbol, path[1:], suffix, depth+1)
-	case item > 0 && !isImported:
+	// The import may be of a function or a macro that has a module's name.
+	case item > 0 && (!isImported || e.mods[head]):
 		// A macro may be passed on under its bare name.
 		e.useIn(symbol, module(path[:item]), name)
 		if suffix != "" {
@@ -169,8 +170,6 @@ func (e *extractor) follow(symbol int32, path []string, suffix string, depth int
 			e.useIn(symbol, module(path[:item+1]), path[item+1])
 		}
 	case item > 0:
-		// The import may be of a function or a macro that has the module's name.
-		e.useIn(symbol, module(path[:item]), name+suffix)
 	case suffix != "":
 		e.useIn(symbol, lang.Import{Spec: anywhere}, name+suffix)
 	case name == "Self", isPrimitive(name) && len(path) == 1:
@@ -181,14 +180,18 @@ func (e *extractor) follow(symbol int32, path []string, suffix string, depth int
 
 // useBare records a name that stands alone: an item of this file, or one that a glob brings in.
 func (e *extractor) useBare(symbol int32, name string, isImported bool) {
-	isSure := false
+	isSure, here := false, strings.Join(append(slices.Clip(e.passage.mod), ""), ".")
 	for _, at := range e.items[name] {
+		mod := strings.TrimSuffix(e.Symbols[at].Name, name)
+		if e.passage.tokens != nil && !strings.HasPrefix(here, mod) {
+			continue
+		}
 		if e.Symbols[at].Kind == lang.Type {
 			e.Add(symbol, lang.Ref{Kind: lang.Scoped, Name: name})
 		} else {
 			e.Add(symbol, lang.Ref{Kind: lang.Local, Index: at})
 		}
-		isSure = isSure || e.Symbols[at].Name == strings.Join(append(slices.Clip(e.passage.mod), name), ".")
+		isSure = isSure || mod == here
 	}
 	if e.passage.isLoose || e.isUnsure && !isSure {
 		e.useIn(symbol, lang.Import{Spec: anywhere}, name)
