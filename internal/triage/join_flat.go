@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
+	"winnow/internal/lang/rust"
 	"winnow/internal/report"
 	"winnow/internal/selection"
 )
@@ -38,6 +40,9 @@ func (j *joiner) byParts(c *report.Case, file string) (best *selection.Test, nam
 	if len(j.lastParts) == 0 || file != "" && !isFlat(file) {
 		return nil, ""
 	}
+	if test, name := j.docTest(c); test != nil {
+		return test, name
+	}
 	// A title in prose may have brackets of its own, so the whole name is tried first.
 	ends := []int{len(c.Name)}
 	if at := strings.IndexAny(c.Name, "(["); at > 0 {
@@ -57,20 +62,23 @@ func (j *joiner) byParts(c *report.Case, file string) (best *selection.Test, nam
 }
 
 // bestEnding returns the test whose title ends some parts and whose path has most of the
-// others, or nil if there is a tie. A file, if one is given, decides.
+// others, or nil if there is a tie.
 func (j *joiner) bestEnding(parts []string, file string) (best *selection.Test) {
 	most := -1
 	for _, test := range j.lastParts[parts[len(parts)-1]] {
 		title := nameParts(test.Name)
 		start := len(parts) - len(title)
-		if start < 0 || !slices.Equal(parts[start:], title) || file != "" && file != test.File {
+		if start < 0 || !slices.Equal(parts[start:], title) || !mayHold(file, test.File) {
 			continue
 		}
-		score, folders := 2*len(title), nameParts(strings.ReplaceAll(strings.TrimSuffix(test.File, path.Ext(test.File)), "-", "_"))
+		score, folders := 4*len(title), nameParts(strings.ReplaceAll(strings.TrimSuffix(test.File, path.Ext(test.File)), "-", "_"))
 		for _, part := range parts[:start] {
 			if slices.Contains(folders, strings.ReplaceAll(part, "-", "_")) {
-				score++
+				score += 2
 			}
+		}
+		if file == test.File {
+			score++
 		}
 		if score > most {
 			best, most = test, score
@@ -79,4 +87,30 @@ func (j *joiner) bestEnding(parts []string, file string) (best *selection.Test) 
 		}
 	}
 	return best
+}
+
+// mayHold reports whether a test may be in the file that a report gives, if any. Cargo gives the root of the crate.
+func mayHold(given, file string) bool {
+	return given == "" || given == file || path.Ext(given) == ".rs" && lang.Within(file, path.Dir(given))
+}
+
+// docTest finds an example that rustdoc calls "src/lib.rs - cart::Cart<T>::total #2".
+func (j *joiner) docTest(c *report.Case) (*selection.Test, string) {
+	given, number, _ := strings.Cut(c.Name, " #")
+	source, item, _ := strings.Cut(given, " - ")
+	if path.Ext(source) != ".rs" {
+		return nil, ""
+	}
+	parts := strings.Split(item, "::")
+	for i := range parts {
+		parts[i], _, _ = strings.Cut(parts[i], "<")
+	}
+	// A field's examples are its type's, and those of a module have its name.
+	last := len(parts) - 1
+	for _, title := range []string{strings.Join(parts[max(0, last-1):], "::"), parts[last], parts[max(0, last-1)], "self"} {
+		if test := j.node(j.file(source, ""), rust.DocTitle+title); test != nil && test.Name != "" {
+			return test, strings.TrimSuffix(test.Name+"::"+number, "::")
+		}
+	}
+	return nil, ""
 }
