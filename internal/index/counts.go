@@ -109,9 +109,20 @@ func (c *Counts) addFile(ix *Index, path string) {
 	if ix.IsBroken(path) && !ix.state.links[path] && !lang.InFixtureFolder(path) {
 		c.Broken = append(c.Broken, path)
 	}
+	onlyTests := ix.HoldsOnlyTests(path)
 	for _, node := range ix.Nodes(id) {
-		c.add(ix.Graph, node, isSuite)
+		c.add(ix.Graph, node, onlyTests)
 	}
+}
+
+// HoldsOnlyTests reports whether a file is a suite, and not code that has its tests beside it as Rust's does.
+func (ix *Index) HoldsOnlyTests(path string) bool {
+	id, ok := ix.FindFile(path)
+	if !ok || ix.File(id).Flags&store.Suite == 0 {
+		return false
+	}
+	language, _ := languages.For(path)
+	return !language.Flat || IsTestFile(ix.Facts(path))
 }
 
 func isTestEdge(from, to link.Kind) bool {

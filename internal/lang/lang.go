@@ -185,4 +185,6 @@ const (
 	// Support is tied to other files by convention: a snapshot to its test
 	// file, assembly or C source to its Go package.
 	Support
+	// Native is code that may be built into a library which other languages load.
+	Native
 )

@@ -11,7 +11,6 @@ import (
 
 	"winnow/internal/history"
 	"winnow/internal/index"
-	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
 	"winnow/internal/selection"
@@ -291,7 +290,7 @@ func suggestTests(ctx context.Context, env *Env, args SuggestTestsArgs) (result 
 	result = Suggestions{ByFile: map[string]List[Suggestion]{}, Single: args.FilePath != ""}
 	if !result.Single {
 		paths = slices.DeleteFunc(slices.Collect(c.ix.Tree().Under(paths[0])), func(file string) bool {
-			return !languages.IsSource(file) || c.record(file).Flags&store.Suite != 0
+			return !languages.IsSource(file) || c.ix.HoldsOnlyTests(file)
 		})
 		if env.isTerse() && len(paths) > 0 {
 			args.Limit = min(args.Limit, max(1, max(args.Limit, servedFolder)/len(paths)))

@@ -135,12 +135,12 @@ func (c *choice) takeSurvey(ctx context.Context, stored memo[*survey], prints hi
 }
 
 func isNamed(symbol *lang.Symbol) bool {
-	return symbol.Line > 0 && !strings.HasPrefix(symbol.Name, "<")
+	return symbol.Line > 0 && !strings.Contains(symbol.Name, "<")
 }
 
 // isUnit reports whether a symbol is code that a test could run. A type of Go has none.
 func isUnit(f *link.File, symbol *lang.Symbol) bool {
-	return isNamed(symbol) && (symbol.Kind == lang.Function || symbol.Kind == lang.Method ||
+	return isNamed(symbol) && (!f.Language.Flat || symbol.Flags&lang.Test == 0) && (symbol.Kind == lang.Function || symbol.Kind == lang.Method ||
 		symbol.Kind == lang.Type && !f.Language.Compiled || symbol.Flags&lang.HoldsCode != 0)
 }
 

@@ -60,10 +60,15 @@ func (s *Selection) seedFile(change *index.FileDiff) (item dataChange, ok bool) 
 	if edited {
 		item.claimed = s.seedRoles(change) && !isFixture || item.claimed
 	}
-	if languages.LacksParser(change.Path) && !item.claimed {
+	language, _ := languages.For(change.Path)
+	isFlat := isCode && edited && language.Flat
+	isUnknown := languages.LacksParser(change.Path) || isFlat && !s.isTestedAsSuch(language)
+	if isUnknown && !item.claimed {
 		s.Unparsed = append(s.Unparsed, change.Path)
+	} else if isFlat && !item.claimed && !isInert(change.Path) && s.ix.Resolver(language).Role(change.Path).Kind == lang.Native {
+		s.seedForeign(change)
 	}
-	if !isCode {
+	if !isCode || isUnknown {
 		s.seedGuesses(change, nil)
 		return item, true
 	}

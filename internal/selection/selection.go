@@ -132,7 +132,7 @@ type Selection struct {
 	// RunAll is set if even tests that the index does not know must run.
 	RunAll  bool
 	Widened []Widening
-	// Unparsed lists the changed files that are code in a language without a parser.
+	// Unparsed lists the changed files that are code in a language without a parser, or without a known test.
 	Unparsed []string
 	// Upheavals lists the changed lock files and settings that matter to tests.
 	Upheavals []Upheaval
@@ -152,6 +152,8 @@ type Selection struct {
 	// These remember, by folder, what the many files of one change would each ask.
 	siblings map[string][]sibling
 	hasCode  map[string]bool
+	// tested holds the languages that have tests.
+	tested map[*lang.Language]bool
 	// searches holds what searchOf has found.
 	searches map[string]search
 

@@ -143,3 +143,17 @@ func (r *resolver) needs(p *pkg) []*pkg {
 	}
 	return p.needs
 }
+
+// isNative reports whether a package is part of a library for other languages.
+func (r *resolver) isNative(p *pkg) bool {
+	exported := slices.DeleteFunc(r.allPackages(), func(other *pkg) bool {
+		return !slices.ContainsFunc(other.All(), func(dep cargo.Dependency) bool { return isBinding(dep.Package) }) &&
+			(other.Lib == nil || !slices.ContainsFunc(other.Lib.CrateType, isNativeKind))
+	})
+	return p == r.loose || slices.Contains(r.builtWith(exported...), p)
+}
+
+var (
+	isBinding    = lang.Words(`cxx jni magnus napi neon pyo3 rustler uniffi wasm-bindgen`)
+	isNativeKind = lang.Words(`cdylib dylib staticlib`)
+)

@@ -248,6 +248,8 @@ func (r *resolver) Role(file string) lang.Role {
 		return lang.Role{Kind: lang.Settings, Dir: path.Dir(dir)}
 	case path.Ext(name) == ".rs" && r.source(file).target.Kind == cargo.Build:
 		return lang.Role{Kind: lang.Settings, Dir: r.source(file).dir}
+	case path.Ext(name) == ".rs" && r.source(file).target.Kind == cargo.Source && r.isNative(r.packageOf(file)):
+		return lang.Role{Kind: lang.Native}
 	}
 	return lang.Role{}
 }

@@ -36,6 +36,7 @@ type Manifest struct {
 type Section struct {
 	Name, Path       string
 	ProcMacro        bool     `toml:"proc-macro"`
+	CrateType        []string `toml:"crate-type"`
 	RequiredFeatures []string `toml:"required-features"`
 	Test, Doctest    *bool
 	Harness          *bool
