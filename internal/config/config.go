@@ -73,7 +73,7 @@ type Rule struct {
 func Runners() []string {
 	return []string{
 		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright",
-		"cargo", "nextest",
+		"cargo", "nextest", "dotnet", "swift",
 	}
 }
 

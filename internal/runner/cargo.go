@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/config"
-	"winnow/internal/lang"
 	"winnow/internal/lang/rust"
 	"winnow/internal/lang/rust/cargo"
 	"winnow/internal/text/ascii"
@@ -184,7 +182,7 @@ func isCargoRoot(opts Options, dir, name string) bool {
 			return false
 		}
 	}
-	if slices.ContainsFunc(opts.Projects, func(p config.Project) bool { return len(p.Command) > 0 && p.Runner == "" && lang.Within(dir, p.Dir) }) {
+	if opts.isLeftToCommand(dir) {
 		return false
 	}
 	for file := range sourceFiles(opts, dir) {

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"winnow/internal/config"
 	"winnow/internal/lang"
 	"winnow/internal/text/ascii"
 )
@@ -45,6 +46,11 @@ func Detect(opts Options) []Group {
 		}
 	}
 	return groups
+}
+
+// isLeftToCommand reports whether the settings give a folder's tests a command that names no runner.
+func (o Options) isLeftToCommand(dir string) bool {
+	return slices.ContainsFunc(o.Projects, func(p config.Project) bool { return len(p.Command) > 0 && p.Runner == "" && lang.Within(dir, p.Dir) })
 }
 
 func isFlat(runner string) bool { return runner != "" && runnerNamed(runner).detects != nil }

@@ -120,6 +120,8 @@ var runners = []runner{
 	{name: "node", language: "js", starts: startsNodeTest, plan: nodeTest.plan},
 	{name: "nextest", language: "rust", starts: startsNextest, plan: planNextest},
 	{name: "cargo", language: "rust", starts: startsCargo, plan: planCargo, detects: isCargoRoot},
+	{name: "dotnet", language: "csharp", starts: startsDotnet, plan: planDotnet, detects: isDotnetRoot},
+	{name: "swift", language: "swift", starts: startsSwift, plan: planSwift, detects: isSwiftRoot},
 }
 
 func runnerNamed(name string) *runner {

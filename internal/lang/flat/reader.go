@@ -166,7 +166,7 @@ func (r *Reader) take(symbol int32, isShape bool, nodes []syntax.Node) {
 		if !n.Exists() || n.IsComment() {
 			continue
 		}
-		if r.use(symbol, n); r.Hashing {
+		if r.UseNode(symbol, n); r.Hashing {
 			r.MixHash(symbol, r.hash(n), isShape)
 		}
 		r.checkSyntax(symbol, n, syntax.Node{})
@@ -188,7 +188,8 @@ func (r *Reader) checkSyntax(symbol int32, n, except syntax.Node) {
 	}
 }
 
-func (r *Reader) use(symbol int32, n syntax.Node) {
+// UseNode records what a node uses, for a Visit that has dealt with its siblings.
+func (r *Reader) UseNode(symbol int32, n syntax.Node) {
 	if n.IsComment() || r.Visit != nil && r.Visit(symbol, n) {
 		return
 	}
@@ -206,7 +207,7 @@ func (r *Reader) use(symbol int32, n syntax.Node) {
 // UseBelow records what a node's children use, for a Visit that has dealt with the node itself.
 func (r *Reader) UseBelow(symbol int32, n syntax.Node) {
 	for child := range n.All() {
-		r.use(symbol, child)
+		r.UseNode(symbol, child)
 	}
 }
 

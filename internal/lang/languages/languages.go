@@ -5,10 +5,12 @@ import (
 	"path"
 
 	"winnow/internal/lang"
+	"winnow/internal/lang/csharp"
 	"winnow/internal/lang/golang"
 	"winnow/internal/lang/js"
 	"winnow/internal/lang/python"
 	"winnow/internal/lang/rust"
+	"winnow/internal/lang/swift"
 	"winnow/internal/text"
 )
 
@@ -18,6 +20,8 @@ var All = []*lang.Language{
 	python.Language,
 	js.Language,
 	rust.Language,
+	csharp.Language,
+	swift.Language,
 }
 
 // For returns the language that claims a file, or nil.
