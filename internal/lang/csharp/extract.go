@@ -5,7 +5,6 @@
 package csharp
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -21,7 +20,7 @@ var Language = &lang.Language{
 }
 
 var dialect = &flat.Dialect{
-	Grammar: syntax.CSharp, IsName: lang.Words(`identifier`), IsMember: lang.Words(``),
+	Grammar: syntax.CSharp, IsName: lang.Words(`identifier`), IsMember: lang.Words(``), IsBody: lang.Words(`accessor_list block`),
 	IsString: lang.Words(`character_literal interpolated_string_expression raw_string_literal string_literal verbatim_string_literal`),
 }
 
@@ -60,44 +59,18 @@ type extractor struct {
 }
 
 func extract(_, src string, hash bool) *lang.File {
-	return dialect.ReadAs(reshape(src), src, hash, func(r *flat.Reader, root syntax.Node) {
+	shape, hidden := reshape(src)
+	return dialect.ReadAs(shape, src, hash, func(r *flat.Reader, root syntax.Node) {
 		e := &extractor{Reader: r, imports: r.Declare(lang.ImportsName, lang.Value, 0, 0), aliases: map[string]syntax.Node{}, extensions: map[int32]bool{}}
 		r.Symbols[e.imports].Flags |= lang.Private
 		r.Visit = e.visit
 		r.Add(lang.LoadSymbol, lang.Ref{Kind: lang.Loads, Index: r.Import(projectUsings)})
+		for _, group := range hidden {
+			r.MixText(lang.LoadSymbol, strings.Join(strings.Fields(group), " "))
+		}
 		e.readNamespace(root, "")
 		e.reachOwnTypes()
 	})
-}
-
-var (
-	// A directive of these kinds changes nothing that runs.
-	remark = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(?:region|endregion|pragma|nullable)\b.*`)
-	// The grammar knows no class without a body, and no collection that is empty or ends in a comma.
-	bodiless = regexp.MustCompile(`\b(?:class|struct|interface) \w[^{};=\n]*;`)
-	empty    = regexp.MustCompile(`(?:[=(,?:]|=>|return)\s*\[\]`)
-	trailing = regexp.MustCompile(`,\s*\]\s*[;),]`)
-)
-
-// reshape hides the syntax that is newer than the grammar.
-func reshape(src string) string {
-	shape := []byte(src)
-	each := func(clue string, pattern *regexp.Regexp, edit func(match []byte)) {
-		if strings.Contains(src, clue) {
-			for _, match := range pattern.FindAll(shape, -1) {
-				edit(match)
-			}
-		}
-	}
-	each("#", remark, func(match []byte) { copy(match, "//") })
-	each("[]", empty, func(match []byte) { copy(match[len(match)-2:], " 0") })
-	each("]", trailing, func(match []byte) { match[0] = ' ' })
-	each(";", bodiless, func(match []byte) {
-		if match[0] == 's' {
-			copy(match, "record")
-		}
-	})
-	return string(shape)
 }
 
 // each calls visit for the declarations in a list, in every branch of an #if.

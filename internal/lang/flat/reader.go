@@ -9,6 +9,7 @@ package flat
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/zeebo/xxh3"
 
@@ -23,6 +24,9 @@ type Dialect struct {
 	IsName, IsMember func(kind string) bool
 	// IsString is for literals, whose text counts to the last space. Names in them, as in an interpolation, are uses.
 	IsString func(kind string) bool
+	// IsBody, if set, is for the bodies of functions, between braces. What the grammar cannot read in
+	// one concerns that function alone. It suits a language whose compiler reports real errors.
+	IsBody func(kind string) bool
 }
 
 // A Reader collects the facts of one file.
@@ -181,11 +185,34 @@ func (r *Reader) MixHash(symbol int32, value uint64, isShape bool) {
 }
 
 func (r *Reader) checkSyntax(symbol int32, n, except syntax.Node) {
-	if r.hasError && n.HasError(except) {
+	if !r.hasError || !n.HasError(except) {
+		return
+	}
+	if r.dialect.IsBody != nil && r.dialect.IsBody(n.Kind()) && isClosed(n) {
+		for word := range strings.FieldsFuncSeq(n.Text(), func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
+			r.UseName(symbol, word)
+		}
+	} else {
 		if r.Flags |= lang.Doubtful; symbol != lang.LoadSymbol {
 			r.AtLoad(symbol)
 		}
 	}
+}
+
+// isClosed reports whether a node's first brace is closed by its last, and by no other, whatever strings and comments hold.
+func isClosed(n syntax.Node) bool {
+	depth, text := 0, n.Text()
+	for at := range len(text) {
+		if text[at] == '{' {
+			depth++
+		} else if text[at] == '}' {
+			depth--
+		}
+		if depth <= 0 {
+			return at > 0 && at == len(text)-1
+		}
+	}
+	return false
 }
 
 // UseNode records what a node uses, for a Visit that has dealt with its siblings.

@@ -28,7 +28,7 @@ func claim(file string) lang.Claim {
 }
 
 var dialect = &flat.Dialect{
-	Grammar: syntax.Swift, IsName: lang.Words(`custom_operator simple_identifier type_identifier`), IsMember: lang.Words(``),
+	Grammar: syntax.Swift, IsName: lang.Words(`custom_operator simple_identifier type_identifier`), IsMember: lang.Words(``), IsBody: lang.Words(`computed_property function_body`),
 	IsString: lang.Words(`line_string_literal multi_line_string_literal raw_string_literal regex_literal`),
 }
 
@@ -56,7 +56,7 @@ var (
 	// A macro is read as a call, and a name in backticks as one word.
 	macroCall = regexp.MustCompile(`#(?:expect|require|Preview|Predicate|isolation|_sourceLocation)\b`)
 	rawName   = regexp.MustCompile("\\b(?:func|struct|class|enum) `[^`\n]+`")
-	newWords  = regexp.MustCompile(`(?m)nonisolated\(\w+\)|~Copyable|~Escapable|\bthrows\([\w. ]+\)|\b(?:sending|consuming|borrowing) \w|^[ \t]*(?:@\w+ )*package (?:func|var|let|init|static|struct|class|enum|final|protocol|typealias|actor|extension|mutating|import)\b`)
+	newWords  = regexp.MustCompile(`(?m)@\w+\(\)|nonisolated\(\w+\)|~Copyable|~Escapable|\bthrows\([\w. ]+\)|\b(?:sending|consuming|borrowing) \w|^[ \t]*(?:@\w+ )*package (?:func|var|let|init|static|struct|class|enum|final|protocol|typealias|actor|extension|mutating|import)\b`)
 )
 
 // reshape hides the syntax that is newer than the grammar.
