@@ -39,6 +39,8 @@ type attempt struct {
 type launch struct {
 	dir  string
 	argv []string
+	// asked holds the arguments that were added for a report.
+	asked []string
 	// began is by the clock of file times.
 	began  time.Time
 	code   int
@@ -63,7 +65,8 @@ func (a *attempt) Starting(cmd *exec.Cmd) func(int) {
 		plans := a.waiting[0].plans(prefix, a.purpose)
 		l.planned = len(plans) > 0
 		a.hooks.writePlans(plans)
-		mayMiss = a.hooks.inject(cmd)
+		mayMiss = a.hooks.inject(cmd) || runner.OnlyPrints(l.argv)
+		l.askForReport(cmd, a.hooks.path(fmt.Sprintf("report-%d", l.began.UnixNano())))
 		l.began = a.hooks.nextTick()
 	}
 	if a.began.IsZero() {
@@ -78,6 +81,11 @@ func (a *attempt) Starting(cmd *exec.Cmd) func(int) {
 			l.runs = a.hooks.takeRuns(prefix)
 		}
 	}
+}
+
+func (l *launch) askForReport(cmd *exec.Cmd, stem string) {
+	l.asked = runner.ReportArgs(l.dir, l.argv, stem)
+	cmd.Args = slices.Concat(cmd.Args, l.asked)
 }
 
 func (a *attempt) Finished(code int, err error) {

@@ -101,7 +101,7 @@ func (a *attempt) findReports(launches []*launch, runs []*run) []reportFile {
 		}
 	}
 	for _, l := range launches {
-		for _, path := range namedReports(l.argv) {
+		for _, path := range namedReports(slices.Concat(l.argv, l.asked)) {
 			if !filepath.IsAbs(path) {
 				path = filepath.Join(l.dir, path)
 			}

@@ -74,6 +74,7 @@ func Runners() []string {
 	return []string{
 		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright",
 		"cargo", "nextest", "dotnet", "swift",
+		"rspec", "minitest",
 	}
 }
 

@@ -35,6 +35,7 @@ func formats() []format {
 		{name: "jest-json", json: readJest, marks: "numTotalTests numFailedTestSuites testResults/assertionResults coverageMap/*/statementMap"},
 		{name: "playwright-json", json: readPlaywright, marks: "config/forbidOnly config/rootDir config/projects suites/specs stats/unexpected"},
 		{name: "ctrf", json: readCTRF, marks: "reportFormat results/tool results/tests/status"},
+		{name: "rspec-json", json: readRSpec, marks: "examples/full_description summary/example_count"},
 		{name: "istanbul-json", json: readIstanbul, marks: "*/statementMap */data/statementMap"},
 		{name: "coveragepy-json", json: readCoveragePy, marks: "meta/branch_coverage files/*/executed_lines"},
 		{name: "go-test-json", lines: readGoTest, opens: opensGoTest},

@@ -91,12 +91,13 @@ func runnersOf(opts Options, dir, name string) []string {
 	case "playwright.config.ts", "playwright.config.js", "playwright.config.mts", "playwright.config.mjs":
 		return []string{"playwright"}
 	}
+	var names []string
 	for i := range runners {
 		if r := &runners[i]; r.detects != nil && r.detects(opts, dir, name) {
-			return []string{r.name}
+			names = append(names, r.name)
 		}
 	}
-	return nil
+	return names
 }
 
 func inNestedModule(opts Options, module, file string) bool {

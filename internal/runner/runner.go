@@ -107,6 +107,8 @@ type runner struct {
 	plan   func(*job) []Command
 	// detects, if set, reports whether a file makes its folder one that the runner starts in.
 	detects func(opts Options, dir, name string) bool
+	// report, if set, returns the arguments to add to others for a report at stem, with an extension.
+	report func(opts Options, args []string, stem string) []string
 }
 
 // runners is in the order in which a command is tested for them.
@@ -122,6 +124,8 @@ var runners = []runner{
 	{name: "cargo", language: "rust", starts: startsCargo, plan: planCargo, detects: isCargoRoot},
 	{name: "dotnet", language: "csharp", starts: startsDotnet, plan: planDotnet, detects: isDotnetRoot},
 	{name: "swift", language: "swift", starts: startsSwift, plan: planSwift, detects: isSwiftRoot},
+	{name: "rspec", language: "ruby", starts: startsRSpec, plan: planRSpec, detects: isRSpecSuite, report: rspecReport},
+	{name: "minitest", language: "ruby", starts: startsMinitest, plan: planMinitest, detects: isMinitestSuite},
 }
 
 func runnerNamed(name string) *runner {

@@ -128,7 +128,8 @@ func (j *joiner) byTitle(c *report.Case, at place) (*selection.Test, string) {
 // lastTitle starts the key of a test's innermost title.
 const lastTitle = "\x00"
 
-var separators = []string{" > ", " ", " › ", " "}
+// RSpec puts no space before a title such as "#total".
+var separators = []string{" > ", " ", " › ", " ", " #", "#", " .", ".", " ::", "::"}
 
 func flatten(title string) string {
 	for pair := range slices.Chunk(separators, 2) {

@@ -184,6 +184,16 @@ func (r *Reader) MixHash(symbol int32, value uint64, isShape bool) {
 	}
 }
 
+// MixTokens makes a node part of a symbol's hash, and records none of its uses.
+func (r *Reader) MixTokens(symbol int32, n syntax.Node) {
+	if r.Hashing && n.Exists() {
+		r.Mix(symbol, r.hash(n))
+	}
+}
+
+// Check does for a node that is taken in parts what Take does if the grammar could not read it.
+func (r *Reader) Check(symbol int32, n syntax.Node) { r.checkSyntax(symbol, n, syntax.Node{}) }
+
 func (r *Reader) checkSyntax(symbol int32, n, except syntax.Node) {
 	if !r.hasError || !n.HasError(except) {
 		return

@@ -9,6 +9,7 @@ import (
 	"winnow/internal/lang/golang"
 	"winnow/internal/lang/js"
 	"winnow/internal/lang/python"
+	"winnow/internal/lang/ruby"
 	"winnow/internal/lang/rust"
 	"winnow/internal/lang/swift"
 	"winnow/internal/text"
@@ -22,6 +23,7 @@ var All = []*lang.Language{
 	rust.Language,
 	csharp.Language,
 	swift.Language,
+	ruby.Language,
 }
 
 // For returns the language that claims a file, or nil.

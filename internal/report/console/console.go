@@ -28,6 +28,7 @@ func readers() []reader {
 	return []reader{
 		{"pytest", readPytest}, {"unittest", readUnittest}, {"nextest", readNextest}, {"cargo", readCargo},
 		{"go", readGo}, {"jest", readJest}, {"vitest", readVitest}, {"node", readNode}, {"mocha", readMocha},
+		{"minitest", readMinitest},
 	}
 }
 

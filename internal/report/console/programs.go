@@ -46,6 +46,14 @@ func runnerOf(name string, args []string) (string, []string) {
 		case first(rest) == "nextest" && isIn(first(rest[1:]), "run r"):
 			return "nextest", rest[2:]
 		}
+	case "ruby":
+		if slices.ContainsFunc(args, func(arg string) bool { return ascii.ContainsAny(arg, "_test.rb", "_spec.rb", "*_test,") }) {
+			return "minitest", args
+		}
+	case "rails", "rake":
+		if isTestTarget(first(args)) {
+			return "minitest", args[1:]
+		}
 	case "node", "tsx":
 		if slices.Contains(args, "--test") {
 			return "node", args
@@ -109,6 +117,10 @@ func launched(name string, args []string) (argv []string, isElsewhere bool) {
 	switch name {
 	case "env", "cross-env", "time", "nice", "nohup", "sudo", "exec", "stdbuf", "xvfb-run", "npx", "pnpx", "bunx", "uvx", "c8", "nyc":
 		argv = skipFlags(args, "-u -n -C -p --package --with --from --python")
+	case "bundle":
+		if first(args) == "exec" {
+			argv = args[1:]
+		}
 	case "command":
 		argv = args // With a flag it only looks the program up.
 	case "timeout":
