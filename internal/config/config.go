@@ -72,7 +72,7 @@ type Rule struct {
 // Runners returns the names that a Project's Runner may have.
 func Runners() []string {
 	return []string{
-		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright",
+		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright", "ctest",
 		"cargo", "nextest", "dotnet", "swift",
 		"rspec", "minitest",
 	}

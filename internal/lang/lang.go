@@ -38,6 +38,11 @@ type Language struct {
 	// Flat is set if a name is sought in the spaces that a file Sees, and files have no Bindings.
 	// A symbol that is no member is then found by the last part of its name.
 	Flat bool
+	// Pastes is set if a macro may put a name together, so that a pattern of members leads to any symbol.
+	Pastes bool
+	// Native is set if any other language may build its files, or load what is built from them.
+	// For the tests of those languages, its files then count as data.
+	Native bool
 }
 
 // A Claim is a language's interest in a file.

@@ -92,7 +92,27 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 		}
 		group.Files = append(group.Files, file)
 	}
+	for i := range groups {
+		if group := &groups[i]; group.Runner == "ctest" {
+			group.Left = c.leftOut(group)
+		}
+	}
 	return groups
+}
+
+// leftOut returns the tests of a group's runner and folder that are not selected.
+func (c *choice) leftOut(group *runner.Group) (files []runner.File) {
+	for i := range c.Tests {
+		test := &c.Tests[i]
+		if record := c.record(test.File); test.Selected || record.Runner != group.Runner || record.Dir != group.Dir {
+			continue
+		}
+		if len(files) == 0 || files[len(files)-1].Path != test.File {
+			files = append(files, runner.File{Path: test.File})
+		}
+		files[len(files)-1].Tests = append(files[len(files)-1].Tests, test.Name)
+	}
+	return files
 }
 
 // hasPlainFile reports whether every build includes some Go file of a folder.

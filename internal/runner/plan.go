@@ -49,6 +49,7 @@ type job struct {
 	// guessed is set if some file is not known to be one of the runner's.
 	guessed   bool
 	files     []File
+	left      []File
 	wholeDirs []string
 	plainDirs map[string]bool
 }
@@ -89,6 +90,7 @@ func (p *planner) add(g Group) {
 	// above would run that part a second time, and in the wrong way.
 	for j := range used {
 		j.all = j.all || g.All && len(used) == 1
+		j.left = append(j.left, g.Left...)
 		maps.Copy(j.plainDirs, g.PlainDirs)
 	}
 }

@@ -41,6 +41,8 @@ type Group struct {
 	// every build includes. Any other is read to find that out.
 	PlainDirs map[string]bool
 	Files     []File
+	// Left holds the tests that are not selected, for ctest, which runs all that it cannot rule out.
+	Left []File
 }
 
 // Options is what Plan and Detect need beside the selection.
@@ -64,6 +66,8 @@ type Command struct {
 	// that tests find the programs that their project installs.
 	Path   []string `json:"path,omitempty"`
 	Runner string   `json:"runner"`
+	// Before holds the commands that must succeed first, in the same folder: a build.
+	Before [][]string `json:"before,omitempty"`
 
 	// notes are shown to the user before the command starts.
 	notes []string
@@ -120,6 +124,7 @@ var runners = []runner{
 	{name: "mocha", language: "js", starts: startsMocha, plan: mocha.plan},
 	{name: "playwright", language: "js", starts: startsPlaywright, plan: playwright.plan},
 	{name: "node", language: "js", starts: startsNodeTest, plan: nodeTest.plan},
+	{name: "ctest", language: "cpp", starts: startsCTest, plan: planCTest, detects: isCTestRoot},
 	{name: "nextest", language: "rust", starts: startsNextest, plan: planNextest},
 	{name: "cargo", language: "rust", starts: startsCargo, plan: planCargo, detects: isCargoRoot},
 	{name: "dotnet", language: "csharp", starts: startsDotnet, plan: planDotnet, detects: isDotnetRoot},

@@ -52,6 +52,9 @@ func shellCommand(c Command) string {
 		words = append(words, word)
 	}
 	line := strings.Join(words, " ")
+	for _, argv := range slices.Backward(c.Before) {
+		line = shellCommand(Command{Argv: argv, Env: c.Env, Path: c.Path}) + " && " + line
+	}
 	if dir := path.Clean(c.Dir); dir != "." {
 		if !path.IsAbs(dir) {
 			// Neither an option, nor a name to look up in CDPATH.

@@ -61,12 +61,12 @@ func (s *Selection) seedFile(change *index.FileDiff) (item dataChange, ok bool) 
 		item.claimed = s.seedRoles(change) && !isFixture || item.claimed
 	}
 	language, _ := languages.For(change.Path)
-	isFlat := isCode && edited && language.Flat
+	isFlat := isCode && (edited || language.Native) && language.Flat
 	isUnknown := languages.LacksParser(change.Path) || isFlat && !s.isTestedAsSuch(language)
 	if isUnknown && !item.claimed {
 		s.Unparsed = append(s.Unparsed, change.Path)
-	} else if isFlat && !item.claimed && !isInert(change.Path) && s.ix.Resolver(language).Role(change.Path).Kind == lang.Native {
-		s.seedForeign(change)
+	} else if isFlat && edited && !item.claimed && !isInert(change.Path) && s.ix.Resolver(language).Role(change.Path).Kind == lang.Native {
+		s.seedForeign(change, language)
 	}
 	if !isCode || isUnknown {
 		s.seedGuesses(change, nil)
@@ -76,7 +76,7 @@ func (s *Selection) seedFile(change *index.FileDiff) (item dataChange, ok bool) 
 	if edited {
 		loaders := s.loaders(change)
 		s.seedGuesses(change, loaders)
-		unloaded = !loaders.hasTest
+		unloaded = !loaders.hasTest || language.Native
 	}
 	// Code that no test loads may be some test's input. If it is not there at
 	// all, nothing says what used it.

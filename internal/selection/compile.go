@@ -29,6 +29,7 @@ func (s *Selection) checkCompilation() {
 	if len(direct) == 0 {
 		return
 	}
+	s.checkBuilds()
 	c := compilation{Selection: s, first: map[index.FileID]*Test{}}
 	c.everyBuild = slices.ContainsFunc(s.diff.Files, func(change index.FileDiff) bool {
 		file, ok := s.ix.FindFile(change.Path)
@@ -55,6 +56,33 @@ func (s *Selection) checkCompilation() {
 	}
 	for _, unit := range slices.Sorted(maps.Keys(users)) {
 		c.require(unit, reshapedBy)
+	}
+}
+
+// checkBuilds is for a compiled language without units, whose runner builds all of a project before any test.
+func (s *Selection) checkBuilds() {
+	var dirs []string
+	firsts, builds := map[string]*Test{}, map[string]bool{}
+	for tests := range byFile(s.Tests) {
+		if dir := s.ix.File(tests[0].file).Dir; isNative(tests[0].File) {
+			if firsts[dir] == nil {
+				// The empty name, which comes first, stands for the whole file.
+				firsts[dir], dirs = &tests[len(tests)-1], append(dirs, dir)
+			}
+			builds[dir] = builds[dir] || slices.ContainsFunc(tests, func(test Test) bool { return test.Selected })
+		}
+	}
+	for _, change := range s.diff.Files {
+		if len(change.Units) == 0 || !isNative(change.Path) {
+			continue
+		}
+		isHeld := slices.ContainsFunc(dirs, func(dir string) bool { return lang.Within(change.Path, dir) })
+		for _, dir := range dirs {
+			if !builds[dir] && (!isHeld || lang.Within(change.Path, dir)) {
+				firsts[dir].pick(change.Path, CompileCheck, "checks that "+folderName(dir)+" still builds")
+				builds[dir] = true
+			}
+		}
 	}
 }
 

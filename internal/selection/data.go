@@ -10,7 +10,6 @@ import (
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/codec"
-	"winnow/internal/lang/languages"
 )
 
 // A dataChange is a changed file that code may read.
@@ -136,7 +135,7 @@ func (s *Selection) holder(file string) string {
 	for dir := range lang.Upward(path.Dir(file)) {
 		if _, ok := s.hasCode[dir]; !ok {
 			files, _ := s.ix.Tree().List(dir)
-			s.hasCode[dir] = !lang.InFixtureFolder(dir+"/") && slices.ContainsFunc(files, func(name string) bool { return languages.IsSource(name) && name != "__init__.py" })
+			s.hasCode[dir] = !lang.InFixtureFolder(dir+"/") && slices.ContainsFunc(files, func(name string) bool { return isOwnCode(name) && name != "__init__.py" })
 		}
 		if s.hasCode[dir] {
 			return dir
@@ -157,7 +156,8 @@ func (s *Selection) seedHolder(file string) {
 		if !lang.Within(holder, dir) && !s.isProject(dir) {
 			continue
 		}
-		if s.seedFolder(dir, languages.IsSource, from) {
+		if s.seedFolder(dir, isOwnCode, from) {
+			s.seedFolder(dir, isNative, from)
 			s.widen(file, ScopePackage, cause+", so any code in "+folderName(dir)+" may read it")
 			return
 		}
@@ -227,7 +227,7 @@ func (s *Selection) readSiblings(file string) (siblings []sibling) {
 			paths = append(paths, path.Join(holder, name))
 		}
 	}
-	paths = slices.DeleteFunc(paths, func(other string) bool { return languages.IsSource(other) || isInert(other) || isNote(other) })
+	paths = slices.DeleteFunc(paths, func(other string) bool { return isOwnCode(other) || isInert(other) || isNote(other) })
 	// In a large folder, only the closest are read.
 	if len(paths) > maxSiblings {
 		paths = slices.DeleteFunc(paths, func(other string) bool { return path.Dir(other) != path.Dir(file) })

@@ -36,6 +36,10 @@ func (s *Selection) seedRoles(change *index.FileDiff) (handled bool) {
 			s.seedLock(change, language, role.Dir)
 			handled = true
 		case lang.Settings:
+			if language.Native {
+				handled = s.seedNativeBuild(change, language, role.Dir) || handled
+				continue
+			}
 			handled = s.sameSettings(change) || s.seedProject(change, language, role.Dir, "it holds settings") || handled
 		}
 	}

@@ -83,7 +83,10 @@ func (l *Linker) flatSymbol(at int32) (atLoad bool) {
 		node.From = append(node.From, l.space.key(Hub, hubName(symbol)))
 	}
 	if symbol.Flags&lang.Session != 0 {
-		node.From = append(node.From, sessionKey(f.Place.Project))
+		node.From = append(node.From, f.flatSession())
+	}
+	if name := LastPart(symbol.Name); f.Language.Pastes && symbol.Owner == "" && symbol.Flags&lang.Private == 0 && len(name) >= affix {
+		node.From = append(node.From, l.members.key(Pattern, name[:affix]+"*"), l.members.key(Pattern, "*"+name[len(name)-affix:]))
 	}
 	if l.flatRefs(symbol); isOpen && symbol.Kind == lang.Type {
 		l.edge(l.space.key(Exposure, hubName(symbol)))
@@ -99,6 +102,14 @@ func (l *Linker) flatSymbol(at int32) (atLoad bool) {
 		l.flatGate(at, holders)
 	}
 	return f.Flags&lang.Broken != 0 || implicit && len(holders) == 0
+}
+
+// flatSession returns what all tests of a file's project reach. Native code has no projects, and keeps to its own tests.
+func (f *File) flatSession() Key {
+	if f.Language.Native {
+		return sessionKey(f.Place.Space)
+	}
+	return sessionKey(f.Place.Project)
 }
 
 // family ties a type to its bases in both directions: if outside code may call the
@@ -236,7 +247,7 @@ func (l *Linker) flatSuite() {
 		tests[""] = append(tests[""], f.symbolKey(lang.LoadSymbol))
 	}
 	l.edge(f.symbolKey(lang.LoadSymbol))
-	l.edge(sessionKey(f.Place.Project))
+	l.edge(f.flatSession())
 	for _, target := range f.Place.Suite.Loads {
 		l.flatFile(target.File, false)
 	}

@@ -5,6 +5,7 @@ import (
 	"path"
 
 	"winnow/internal/lang"
+	"winnow/internal/lang/cpp"
 	"winnow/internal/lang/csharp"
 	"winnow/internal/lang/golang"
 	"winnow/internal/lang/js"
@@ -21,6 +22,7 @@ var All = []*lang.Language{
 	python.Language,
 	js.Language,
 	rust.Language,
+	cpp.Language,
 	csharp.Language,
 	swift.Language,
 	ruby.Language,
