@@ -67,6 +67,10 @@ func (j *joiner) bestEnding(parts []string, file string) (best *selection.Test) 
 	most := -1
 	for _, test := range j.lastParts[parts[len(parts)-1]] {
 		title := nameParts(test.Name)
+		// Swift Testing prints no suite.
+		if len(parts) == 1 && path.Ext(test.File) == ".swift" {
+			title = title[len(title)-1:]
+		}
 		start := len(parts) - len(title)
 		if start < 0 || !slices.Equal(parts[start:], title) || !mayHold(file, test.File) {
 			continue

@@ -4,16 +4,18 @@ import (
 	"bytes"
 	"regexp"
 	"strings"
+
+	"winnow/internal/lang/flat"
 )
 
 // This file makes a copy of the source that the grammar takes.
 
 var (
 	// The grammar knows no collection that is empty or ends in a comma, and takes "params" only for an array.
-	emptyCollection = regexp.MustCompile(`(?:[=(,?:]|=>|\breturn)\s*\[\]`)
-	trailingComma   = regexp.MustCompile(`,\s*\]\s*[;),]`)
-	paramsWord      = regexp.MustCompile(`[(,]\s*params `)
-	isRemark        = regexp.MustCompile(`^#\s*(?:region|endregion|pragma|nullable)\b`).Match
+	emptyCollection = flat.Pattern(`(?:[=(,:]|[ ?]\?|=>|\breturn)\s*\[\]`)
+	trailingComma   = flat.Pattern(`,\s*\]\s*[;),]`)
+	paramsWord      = flat.Pattern(`[(,]\s*params `)
+	remark          = flat.Pattern(`^#\s*(?:region|endregion|pragma|nullable)\b`)
 )
 
 // reshape also returns the text of each #if group whose directives it hides.
@@ -22,9 +24,9 @@ func reshape(src string) (shape string, hidden []string) {
 	if strings.Contains(src, "#") {
 		hidden = hideDirectives(src, text)
 	}
-	each := func(clue string, pattern *regexp.Regexp, edit func(match []byte)) {
+	each := func(clue string, pattern func() *regexp.Regexp, edit func(match []byte)) {
 		if strings.Contains(src, clue) {
-			for _, match := range pattern.FindAll(text, -1) {
+			for _, match := range pattern().FindAll(text, -1) {
 				edit(match)
 			}
 		}
@@ -57,7 +59,7 @@ func hideDirectives(src string, text []byte) (hidden []string) {
 				code = bytes.TrimSpace(before)
 			}
 			isBetween = strings.IndexByte(";{}", code[len(code)-1]) >= 0
-		case isRemark(code):
+		case remark().Match(code):
 			copy(code, "//")
 		case bytes.HasPrefix(word, []byte("if")):
 			open = append(open, group{start, [][]byte{code}, !isBetween})

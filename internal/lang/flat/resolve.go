@@ -2,8 +2,10 @@ package flat
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"winnow/internal/lang"
 )
@@ -61,4 +63,9 @@ func Public(f *lang.File) (names []string) {
 		}
 	}
 	return names
+}
+
+// Pattern returns a regular expression that is compiled when it is first used.
+func Pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
 }

@@ -6,7 +6,6 @@ package swift
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -54,21 +53,21 @@ func extract(file, src string, hash bool) *lang.File {
 
 var (
 	// A macro is read as a call, and a name in backticks as one word.
-	macroCall = regexp.MustCompile(`#(?:expect|require|Preview|Predicate|isolation|_sourceLocation)\b`)
-	rawName   = regexp.MustCompile("\\b(?:func|struct|class|enum) `[^`\n]+`")
-	newWords  = regexp.MustCompile(`(?m)@\w+\(\)|nonisolated\(\w+\)|~Copyable|~Escapable|\bthrows\([\w. ]+\)|\b(?:sending|consuming|borrowing) \w|^[ \t]*(?:@\w+ )*package (?:func|var|let|init|static|struct|class|enum|final|protocol|typealias|actor|extension|mutating|import)\b`)
+	macroCall = flat.Pattern(`#(?:expect|require|Preview|Predicate|isolation|_sourceLocation)\b`)
+	rawName   = flat.Pattern("\\b(?:func|struct|class|enum) `[^`\n]+`")
+	newWords  = flat.Pattern(`(?m)@\w+\(\)|nonisolated\(\w+\)|~Copyable|~Escapable|\bthrows\([\w. ]+\)|\b(?:sending|consuming|borrowing) \w|^[ \t]*(?:@\w+ )*package (?:func|var|let|init|static|struct|class|enum|final|protocol|typealias|actor|extension|mutating|import)\b`)
 )
 
 // reshape hides the syntax that is newer than the grammar.
 func reshape(src string) string {
 	shape := []byte(src)
-	for _, match := range macroCall.FindAll(shape, -1) {
+	for _, match := range macroCall().FindAll(shape, -1) {
 		match[0] = '_'
 	}
-	for _, match := range rawName.FindAll(shape, -1) {
+	for _, match := range rawName().FindAll(shape, -1) {
 		fill(match[slices.Index(match, '`'):], 'x')
 	}
-	for _, match := range newWords.FindAll(shape, -1) {
+	for _, match := range newWords().FindAll(shape, -1) {
 		switch word := string(match); {
 		case word[0] == '~':
 			match[0] = '_'

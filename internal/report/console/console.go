@@ -29,6 +29,7 @@ func readers() []reader {
 		{"pytest", readPytest}, {"unittest", readUnittest}, {"nextest", readNextest}, {"cargo", readCargo},
 		{"go", readGo}, {"jest", readJest}, {"vitest", readVitest}, {"node", readNode}, {"mocha", readMocha},
 		{"minitest", readMinitest},
+		{"swift", readSwift},
 	}
 }
 

@@ -39,6 +39,10 @@ func runnerOf(name string, args []string) (string, []string) {
 		if rest := skipFlags(args, "-C"); first(rest) == "test" {
 			return name, rest[1:]
 		}
+	case "swift":
+		if first(args) == "test" && first(args[1:]) != "list" {
+			return name, args[1:]
+		}
 	case "cargo":
 		switch rest := skipFlags(args, "--color --config -Z"); {
 		case isIn(first(rest), "test t"):
