@@ -74,7 +74,7 @@ func Runners() []string {
 	return []string{
 		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright", "ctest",
 		"cargo", "nextest", "dotnet", "swift",
-		"rspec", "minitest",
+		"rspec", "minitest", "phpunit", "dart", "flutter",
 	}
 }
 

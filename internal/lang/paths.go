@@ -72,10 +72,15 @@ func TestFunction(file, name string) string {
 		name, _, _ = strings.Cut(name, "/")
 	case strings.HasSuffix(file, ".py"):
 		name, _, _ = strings.Cut(name, "[")
+	case strings.HasSuffix(file, ".php") && strings.Contains(name, DataSet):
+		name, _, _ = strings.Cut(name, DataSet)
 	case hasTestMethods(path.Ext(file)) && strings.ContainsAny(name, "(["):
 		name = strings.TrimSpace(name[:strings.IndexAny(name, "([")])
 	}
 	return name
 }
+
+// DataSet is what PHPUnit puts between the name of a test and that of its arguments.
+const DataSet = " with data set "
 
 var hasTestMethods = Words(`.cs .java .kt .php .swift`)

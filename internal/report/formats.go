@@ -39,6 +39,7 @@ func formats() []format {
 		{name: "istanbul-json", json: readIstanbul, marks: "*/statementMap */data/statementMap"},
 		{name: "coveragepy-json", json: readCoveragePy, marks: "meta/branch_coverage files/*/executed_lines"},
 		{name: "go-test-json", lines: readGoTest, opens: opensGoTest},
+		{name: "dart-json", lines: readDart, opens: opensDart},
 		{name: "tap", lines: readTAP, opens: opensTAP},
 		{name: "lcov", lines: readLCOV, opens: opensLCOV},
 		{name: "go-coverprofile", lines: readCoverprofile, opens: opensCoverprofile},

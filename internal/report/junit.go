@@ -129,6 +129,13 @@ func (x *xmlReader) junitCase(suite junitSuite) time.Duration {
 	if c.Detail = cmp.Or(c.Detail, output); isTodo {
 		c.Status = Skipped
 	}
+	// PHPUnit starts with the test's name, and gives the error below it.
+	if name, _, _ := strings.Cut(c.Name, " "); strings.HasSuffix(c.File, ".php") && strings.Contains(c.Message, "::"+name) {
+		if _, rest, ok := strings.Cut(c.Detail, "\n"); ok {
+			rest, _, _ = strings.Cut(rest, "\n\n")
+			c.Message = cmp.Or(strings.Join(strings.Fields(rest), " "), c.Message)
+		}
+	}
 	// pytest and gotestsum write a module that did not load as a case. It counts
 	// as one, but must not pass for a test that is known to fail.
 	if c.Status == Failed && (c.Message == "collection failure" || class == "" && c.Name == "TestMain") {

@@ -20,8 +20,8 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden files")
 
-// samples returns the reports in testdata. Those of go, jest, vitest, node, RSpec and
-// pytest are the runners' own output, and the others are model-written.
+// samples returns the reports in testdata. Those of go, jest, vitest, node, pytest, RSpec,
+// PHPUnit and Dart are the runners' own output, and the others are model-written.
 func samples(t testing.TB) map[string]string {
 	paths, _ := filepath.Glob("testdata/*.*")
 	all := map[string]string{}

@@ -155,11 +155,11 @@ func (j *job) loadAll() string {
 }
 
 func isRSpecSuite(opts Options, dir, name string) bool {
-	return isRubyHome(name) && hasRubyTests(opts, dir, true)
+	return isRubyHome(name) && !opts.isLeftToCommand(dir) && hasRubyTests(opts, dir, true)
 }
 
 func isMinitestSuite(opts Options, dir, name string) bool {
-	return isRubyHome(name) && hasRubyTests(opts, dir, false)
+	return isRubyHome(name) && !opts.isLeftToCommand(dir) && hasRubyTests(opts, dir, false)
 }
 
 func isRubyHome(name string) bool {

@@ -131,6 +131,9 @@ var runners = []runner{
 	{name: "swift", language: "swift", starts: startsSwift, plan: planSwift, detects: isSwiftRoot},
 	{name: "rspec", language: "ruby", starts: startsRSpec, plan: planRSpec, detects: isRSpecSuite, report: rspecReport},
 	{name: "minitest", language: "ruby", starts: startsMinitest, plan: planMinitest, detects: isMinitestSuite},
+	{name: "phpunit", language: "php", starts: startsPHPUnit, plan: planPHPUnit, detects: isPHPUnitSuite, report: phpunitReport},
+	{name: "dart", language: "dart", starts: startsDart, plan: planDart, detects: isDartPackage, report: dartReport},
+	{name: "flutter", language: "dart", starts: startsFlutter, plan: planFlutter, detects: isFlutterPackage, report: dartReport},
 }
 
 func runnerNamed(name string) *runner {

@@ -45,7 +45,9 @@ func (j *joiner) byParts(c *report.Case, file string) (best *selection.Test, nam
 	}
 	// A title in prose may have brackets of its own, so the whole name is tried first.
 	ends := []int{len(c.Name)}
-	if at := strings.IndexAny(c.Name, "(["); at > 0 {
+	if at := strings.Index(c.Name, lang.DataSet); at > 0 {
+		ends = append(ends, at)
+	} else if at := strings.IndexAny(c.Name, "(["); at > 0 {
 		ends = append(ends, at)
 	}
 	for _, whole := range []bool{true, false} {

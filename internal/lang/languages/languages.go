@@ -7,8 +7,10 @@ import (
 	"winnow/internal/lang"
 	"winnow/internal/lang/cpp"
 	"winnow/internal/lang/csharp"
+	"winnow/internal/lang/dart"
 	"winnow/internal/lang/golang"
 	"winnow/internal/lang/js"
+	"winnow/internal/lang/php"
 	"winnow/internal/lang/python"
 	"winnow/internal/lang/ruby"
 	"winnow/internal/lang/rust"
@@ -26,6 +28,8 @@ var All = []*lang.Language{
 	csharp.Language,
 	swift.Language,
 	ruby.Language,
+	php.Language,
+	dart.Language,
 }
 
 // For returns the language that claims a file, or nil.
