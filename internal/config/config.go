@@ -73,7 +73,7 @@ type Rule struct {
 func Runners() []string {
 	return []string{
 		"go", "pytest", "vitest", "jest", "mocha", "node", "playwright", "ctest",
-		"cargo", "nextest", "dotnet", "swift",
+		"cargo", "nextest", "maven", "gradle", "dotnet", "swift",
 		"rspec", "minitest", "phpunit", "dart", "flutter",
 	}
 }

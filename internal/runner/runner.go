@@ -127,6 +127,8 @@ var runners = []runner{
 	{name: "ctest", language: "cpp", starts: startsCTest, plan: planCTest, detects: isCTestRoot},
 	{name: "nextest", language: "rust", starts: startsNextest, plan: planNextest},
 	{name: "cargo", language: "rust", starts: startsCargo, plan: planCargo, detects: isCargoRoot},
+	{name: "maven", language: "jvm", starts: startsMaven, plan: planMaven, detects: isMavenRoot},
+	{name: "gradle", language: "jvm", starts: startsGradle, plan: planGradle, detects: isGradleRoot},
 	{name: "dotnet", language: "csharp", starts: startsDotnet, plan: planDotnet, detects: isDotnetRoot},
 	{name: "swift", language: "swift", starts: startsSwift, plan: planSwift, detects: isSwiftRoot},
 	{name: "rspec", language: "ruby", starts: startsRSpec, plan: planRSpec, detects: isRSpecSuite, report: rspecReport},

@@ -10,6 +10,7 @@ import (
 	"winnow/internal/lang/dart"
 	"winnow/internal/lang/golang"
 	"winnow/internal/lang/js"
+	"winnow/internal/lang/jvm"
 	"winnow/internal/lang/php"
 	"winnow/internal/lang/python"
 	"winnow/internal/lang/ruby"
@@ -24,6 +25,7 @@ var All = []*lang.Language{
 	python.Language,
 	js.Language,
 	rust.Language,
+	jvm.Language,
 	cpp.Language,
 	csharp.Language,
 	swift.Language,
