@@ -93,6 +93,9 @@ func (t *trial) run(count int, seed uint64, within string) (err error) {
 	if err != nil {
 		return err
 	}
+	if len(all) == 0 {
+		return fmt.Errorf("%s has no code that can take a fault; check -in", t.dir)
+	}
 	var whole run
 	if err := t.ask(20*t.timeout, &whole, append([]string{"test", "--"}, t.command...)...); err != nil || !whole.Green {
 		return errors.Join(errors.New("the suite must pass as it is"), err)

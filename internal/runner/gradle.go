@@ -10,7 +10,7 @@ import (
 	"winnow/internal/text/ascii"
 )
 
-func startsGradle(words []string) int { return indexProgram(words, "", "gradle", "gradlew") }
+func startsGradle(words []string) int { return indexJVMProgram(words, "gradle", "gradlew") }
 
 // A gradleTask is one that runs some of the selected tests.
 type gradleTask struct {

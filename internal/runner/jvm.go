@@ -18,6 +18,13 @@ func (o Options) builds() build.Reader {
 	return func(file string) (string, bool) { return o.read(file), o.exists(file) }
 }
 
+// indexJVMProgram also finds a wrapper script, which lies in the project.
+func indexJVMProgram(words []string, programs ...string) int {
+	return slices.IndexFunc(words, func(word string) bool {
+		return slices.Contains(programs, strings.TrimSuffix(programName(path.Base(word)), ".bat"))
+	})
+}
+
 // jvmProgram returns the project's wrapper script, if it has one.
 func (j *job) jvmProgram(program, wrapper, windowsSuffix string) string {
 	if windows {

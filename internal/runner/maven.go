@@ -10,7 +10,7 @@ import (
 	"winnow/internal/lang/jvm/build"
 )
 
-func startsMaven(words []string) int { return indexProgram(words, "", "mvn", "mvnw", "mvnd") }
+func startsMaven(words []string) int { return indexJVMProgram(words, "mvn", "mvnw", "mvnd") }
 
 // A mavenRun is what is selected in one build.
 type mavenRun struct {

@@ -100,6 +100,7 @@ func (e *extractor) javaConstant(c *class, d *declaration) {
 	d.name = declarator.Field("name")
 	value, isAlone := declarator.Field("value"), !d.node.Find(",").Exists()
 	if isAlone && value.Exists() && isCapital(d.name.Text()) && !d.isMarked() && (value.Kind() == "lambda_expression" || !strings.Contains(value.Text(), "(") || value.Kind() == "string_literal") {
+		d.body = declarator
 		e.member(c, d.name.Text(), d)
 	} else {
 		e.field(c, d)

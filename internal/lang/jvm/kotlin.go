@@ -57,10 +57,10 @@ func (e *extractor) readKotlin(root syntax.Node, file string) {
 				e.kotlinImport(header)
 			}
 		case "class_declaration", "object_declaration":
-			e.kotlinType(d, nil)
+			e.Take(e.kotlinType(d, nil), parts...)
 		case "type_alias":
 			d.name, d.bases = n.Find("type_identifier"), []string{dotted(n.Find("user_type"))}
-			e.openClass(d, nil)
+			e.Take(e.openClass(d, nil).symbol, parts...)
 		case "function_declaration", "property_declaration":
 			e.kotlinTop(f, d, parts)
 		default:
@@ -88,20 +88,36 @@ func (e *extractor) kotlinImport(n syntax.Node) {
 	e.TakeShape(e.imports, n)
 }
 
-// kotlinDeclarations yields those in a list, each with the getter and setter that the grammar puts after it.
+// kotlinDeclarations yields those in a list, each with the annotations, getter and setter that the grammar puts beside it.
 func kotlinDeclarations(list syntax.Node) iter.Seq2[*declaration, []syntax.Node] {
 	return func(yield func(*declaration, []syntax.Node) bool) {
 		for nodes := slices.Collect(list.Children()); len(nodes) > 0; {
-			end := 1
+			start := 0
+			for start+1 < len(nodes) && isStrayMark(nodes[start]) {
+				start++
+			}
+			d, end := kotlinDeclaration(nodes[start]), start+1
+			for _, stray := range nodes[:start] {
+				for n := range stray.Descendants() {
+					if n.Kind() == "annotation" {
+						d.marks = append(d.marks, lastPart(dotted(n)))
+					}
+				}
+			}
 			for end < len(nodes) && (nodes[end].Kind() == "getter" || nodes[end].Kind() == "setter") {
 				end++
 			}
-			if !yield(kotlinDeclaration(nodes[0]), nodes[1:end:end]) {
+			if !yield(d, slices.Concat(nodes[:start], nodes[start+1:end])) {
 				return
 			}
 			nodes = nodes[end:]
 		}
 	}
+}
+
+// isStrayMark reports whether a node is annotations, of which the last one's argument was taken for an expression.
+func isStrayMark(n syntax.Node) bool {
+	return n.Kind() == "prefix_expression" && n.Child(0).Kind() == "annotation" && (n.Child(1).Kind() == "parenthesized_expression" || isStrayMark(n.Child(1)))
 }
 
 func kotlinDeclaration(n syntax.Node) *declaration {
@@ -143,6 +159,10 @@ func kotlinDeclaration(n syntax.Node) *declaration {
 		case "class_body", "enum_class_body", "function_body":
 			d.body = child
 		}
+		// A property's value or getter is no part of its shape.
+		if n.Kind() == "property_declaration" && child.Named() && !child.IsComment() && (child.Kind() == "getter" || n.Find("=").Exists()) {
+			d.body = child
+		}
 	}
 	return d
 }
@@ -161,7 +181,7 @@ func (e *extractor) kotlinTop(f *facade, d *declaration, parts []syntax.Node) {
 	if f.members = append(f.members, at); kind == lang.Value && runsCode(d.node) {
 		f.eager = append(f.eager, at)
 	}
-	if strings.Contains(d.node.Find("modifiers").Text(), "JvmName") {
+	if slices.Contains(d.marks, "JvmName") || kind == lang.Value && slices.ContainsFunc(parts, hasMarks) {
 		f.renamed = append(f.renamed, at)
 	}
 }
@@ -199,11 +219,12 @@ func (e *extractor) closeFacade(f *facade) {
 	}
 }
 
-func (e *extractor) kotlinType(d *declaration, outer *class) {
+func (e *extractor) kotlinType(d *declaration, outer *class) int32 {
 	c := e.openClass(d, outer)
 	e.inject(c, kotlinDeclaration(d.node.Find("primary_constructor")))
 	e.kotlinMembers(c, d.body)
 	e.closeClass(c)
+	return c.symbol
 }
 
 func (e *extractor) kotlinMembers(c *class, body syntax.Node) {
@@ -239,5 +260,7 @@ func (e *extractor) kotlinMembers(c *class, body syntax.Node) {
 func isComputed(property syntax.Node, parts []syntax.Node) bool {
 	parts = append(parts, property.Find("getter"))
 	return !property.Find("=").Exists() && !property.Find("property_delegate").Exists() && slices.ContainsFunc(parts, syntax.Node.Exists) &&
-		!slices.ContainsFunc(parts, func(part syntax.Node) bool { return strings.HasPrefix(part.Text(), "@") })
+		!slices.ContainsFunc(parts, hasMarks)
 }
+
+func hasMarks(n syntax.Node) bool { return strings.HasPrefix(n.Text(), "@") }

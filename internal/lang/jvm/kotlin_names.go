@@ -50,8 +50,12 @@ func (e *extractor) visitKotlin(symbol int32, n syntax.Node) bool {
 	}
 	switch n.Kind() {
 	case "simple_identifier", "type_identifier", "interpolated_identifier":
-		e.useName(symbol, unquoted(n))
-		e.useAccessors(symbol, unquoted(n))
+		// One that was reshaped may have dots.
+		for name := range strings.SplitSeq(unquoted(n), ".") {
+			e.useName(symbol, name)
+			e.useAccessors(symbol, name)
+		}
+		e.usePath(symbol, unquoted(n), false)
 		return true
 	case "string_literal":
 		e.useString(symbol, e.Content(n))

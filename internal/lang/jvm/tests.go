@@ -39,7 +39,10 @@ func IsIntegrationName(class string) bool {
 
 func (c *class) title() string { return strings.ReplaceAll(c.path, ".", "::") }
 
-func (c *class) isAbstract() bool { return c.is("abstract", "annotation", "interface", "sealed") }
+// isAbstract reports whether a class's tests run only as part of other classes.
+func (c *class) isAbstract() bool {
+	return c.is("abstract", "annotation", "interface", "sealed") || c.outer != nil && slices.Contains(c.marks, "Nested") && c.outer.isAbstract()
+}
 
 func (c *class) isForTests() bool {
 	return len(c.tests) > 0 || isTestName(lastPart(c.path)) || slices.Contains(c.marks, "Nested") || slices.ContainsFunc(c.bases, isTestName)

@@ -99,10 +99,8 @@ func (e *extractor) openClass(d *declaration, outer *class) *class {
 	for _, base := range d.bases {
 		e.derive(c, base)
 	}
-	// The other declarations of a type that Kotlin expects.
-	if d.is("actual", "expect") {
-		e.Refer(c.symbol, c.path, lang.Used)
-	}
+	// Its members are held by its name, which also leads to the other declarations of one that Kotlin expects.
+	e.Refer(c.symbol, c.path, lang.Used)
 	return c
 }
 
