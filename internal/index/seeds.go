@@ -48,7 +48,7 @@ func (p *filePair) compare(before, after []link.Node, cause *FileDiff) {
 			if node.Symbol != nil && slices.ContainsFunc(p.own.Only, func(name string) bool { return isCalled(node.Label, name) }) {
 				p.seed(was, node, false)
 			}
-		} else if whole && !p.isEmptyLoad(was, node) || p.differs(was, node) {
+		} else if whole && !p.isEmptyLoad(node) || p.differs(was, node) {
 			p.seed(was, node, whole)
 		} else if node.Symbol != nil && p.shapeDiffers(was, node) {
 			p.recompile(true)
@@ -65,9 +65,9 @@ func (p *filePair) compare(before, after []link.Node, cause *FileDiff) {
 }
 
 // isEmptyLoad reports whether a node is the load of a Flat file that runs nothing. To take that for changed would select all of its unit.
-func (p *filePair) isEmptyLoad(before, after *link.Node) bool {
+func (p *filePair) isEmptyLoad(after *link.Node) bool {
 	return after.Key.Kind() == link.Load && p.after.Language.Flat && p.after.Place.Unit != "" && p.own.Whole && !p.own.Recoded &&
-		before != nil && after.Hash == 0 && !p.own.Broken
+		after.Hash == 0 && !p.own.Broken
 }
 
 func isCalled(symbol, name string) bool {

@@ -59,7 +59,6 @@ func (e *extractor) readKotlin(root syntax.Node, file string) {
 		case "class_declaration", "object_declaration":
 			e.Take(e.kotlinType(d, nil), parts...)
 		case "type_alias":
-			d.name, d.bases = n.Find("type_identifier"), []string{dotted(n.Find("user_type"))}
 			e.Take(e.openClass(d, nil).symbol, parts...)
 		case "function_declaration", "property_declaration":
 			e.kotlinTop(f, d, parts)

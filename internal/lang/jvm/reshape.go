@@ -21,17 +21,12 @@ var repairs = sync.OnceValue(func() []repair {
 		{"constructor", regexp.MustCompile(`\bclass \w+(?:<[^\n{(]*>)?\s*\n\s*(?:(?:@\w+|internal|private|protected|public)\s+)*constructor\(`), pullUp},
 		// It takes no dot in the receiver of a function's type.
 		{".(", regexp.MustCompile(`\b(?:[A-Z]\w*\.){2,}\(`), func(match []byte) { replace(match[:len(match)-2], ".", '_') }},
-		// It takes these arguments for an expression, and the words after them for its operators.
-		{"annotation class", regexp.MustCompile(`@(?:Retention|Target)\([\w.]+\)`), func(match []byte) {
-			replace(match, "(", '<')
-			replace(match, ")", '>')
-		}},
 		{`$$"`, regexp.MustCompile(`[\s(=]\$\$+"`), func(match []byte) { replace(match, "$", ' ') }},
 	}
 })
 
 func reshape(src string) string {
-	text := []byte(strings.NewReplacer("fun interface ", "    interface ", "..<", ".. ").Replace(src))
+	text := []byte(strings.NewReplacer("fun interface ", "    interface ", "annotation class ", "           class ", "..<", ".. ").Replace(src))
 	for _, r := range repairs() {
 		if strings.Contains(src, r.clue) {
 			for _, match := range r.pattern.FindAll(text, -1) {
