@@ -5,9 +5,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 
+	"winnow/internal/lang"
+	reader "winnow/internal/report"
 	"winnow/internal/testtools"
 )
 
@@ -22,30 +26,6 @@ func useMaven(r *repo) {
 	r.write(tree{".gitignore": "target\n", ".mvn/maven.config": "-B\n-DargLine=-XX:TieredStopAtLevel=1\n"})
 }
 
-// classAndMethod divides a title, in which only a class starts with a capital.
-func classAndMethod(file, name string) (class, method string) {
-	parts := strings.Split(name, "::")
-	if last := parts[len(parts)-1]; last[0] >= 'a' {
-		parts, method = parts[:len(parts)-1], last
-	}
-	pkg := path.Dir(file[strings.Index(file, "/shop/")+1:])
-	return strings.ReplaceAll(pkg, "/", ".") + "." + strings.Join(parts, "$"), method
-}
-
-func runOneOfMaven(r *repo, file, name string) output {
-	useMaven(r)
-	module, _, _ := strings.Cut("./"+file, "/src/")
-	filter, method := classAndMethod(file, name)
-	if method != "" {
-		filter += "#" + method + "+" + method + "[*]"
-	}
-	out := r.run(".", "mvn", "test", "-pl", path.Clean(module), "-am", "-Dtest="+filter, "-Dsurefire.failIfNoSpecifiedTests=false")
-	if out.exit == 0 && !strings.Contains(strings.ReplaceAll(out.stdout, "Tests run: 0", ""), "Tests run:") {
-		r.t.Errorf("%s has no test %s", file, name)
-	}
-	return out
-}
-
 func useGradle(r *repo) {
 	testtools.System(r.t, "gradle")
 	home, _ := os.UserHomeDir()
@@ -53,12 +33,57 @@ func useGradle(r *repo) {
 	r.write(tree{".gitignore": "build\n.gradle\n"})
 }
 
-// runOneOfGradle leaves it to Gradle to fail for a filter that matches nothing.
+func runOneOfMaven(r *repo, file, name string) output {
+	useMaven(r)
+	goal := "test"
+	if strings.Contains(r.read("pom.xml"), "failsafe") {
+		goal = "verify"
+	}
+	return resultInBuild(r, file, name, "target/*-reports", "mvn", goal, "--fail-at-end", "-Dmaven.test.failure.ignore")
+}
+
 func runOneOfGradle(r *repo, file, name string) output {
 	useGradle(r)
+	return resultInBuild(r, file, name, "build/test-results/test", "gradle", "test", "--continue")
+}
+
+// builds holds the output of a whole build for each state of a repository, since a start of Java for each test is slow.
+var builds sync.Map
+
+// resultInBuild finds a test in the reports of a whole build. A class's report also has the tests that it inherits.
+func resultInBuild(r *repo, file, name, reports string, argv ...string) output {
+	state := r.dir + r.succeed("git", "status", "--porcelain")
+	if _, ok := builds.Load(state); !ok {
+		r.git("clean", "-qfdX")
+		builds.Store(state, r.run(".", argv...))
+	}
+	stored, _ := builds.Load(state)
+	out, _ := stored.(output)
 	module, _, _ := strings.Cut("./"+file, "/src/")
-	class, method := classAndMethod(file, name)
-	return r.run(".", "gradle", "-p", module, "test", "--tests", strings.TrimSuffix(class+"."+method, "."))
+	parts := strings.Split(name, "::")
+	pkg := strings.ReplaceAll(path.Dir(file[strings.Index(file, "/shop/")+1:]), "/", ".")
+	files, _ := filepath.Glob(r.path(path.Join(module, reports, "TEST-*.xml")))
+	var exits []int
+	for _, found := range files {
+		results, err := reader.ReadFile(found)
+		check(r.t, err)
+		for _, c := range results.Cases {
+			class, method := pkg+"."+parts[0], lang.TestFunction(file, c.Name)
+			isHeirs := len(parts) == 1 && filepath.Base(found) == "TEST-"+class+".xml"
+			if !strings.HasPrefix(c.Class, class) && !isHeirs || len(parts) > 1 && method != parts[len(parts)-1] {
+				continue
+			}
+			if exits = append(exits, 0); c.Status == reader.Failed {
+				exits = append(exits, 1)
+			}
+		}
+	}
+	if len(exits) > 0 {
+		out.exit = slices.Max(exits)
+	} else if out.exit == 0 {
+		r.t.Errorf("%s has no test %s", file, name)
+	}
+	return out
 }
 
 func TestMavenRunsTheSelection(t *testing.T) {
