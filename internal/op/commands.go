@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"winnow/internal/config"
+	"winnow/internal/index"
+	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/lang/codec"
@@ -78,6 +80,9 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 		if language, _ := languages.For(row.File); row.Unnamed && language != nil && language.Flat {
 			file.Tests = nil
 		}
+		if record.Runner == "ctest" {
+			file.Included = c.isIncluded(row.File)
+		}
 		if record.Runner == "go" {
 			head := codec.Head(record.Facts)
 			if head.Constraint != "" {
@@ -98,6 +103,11 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 		}
 	}
 	return groups
+}
+
+func (c *choice) isIncluded(file string) bool {
+	load, ok := c.ix.Find(link.LoadKey(file))
+	return !ok || slices.ContainsFunc(c.ix.In(load), func(user index.ID) bool { return c.ix.Owner(user) != c.ix.Owner(load) })
 }
 
 // leftOut returns the tests of a group's runner and folder that are not selected.

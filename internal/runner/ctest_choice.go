@@ -146,10 +146,8 @@ func (t *ctestTest) holdsAny(files []File) bool {
 }
 
 func (p *ctestPlan) choose(tests []*ctestTest) (kept, dropped []*ctestTest) {
-	// A selected file that no program lists may be included by any.
-	isPlaced := !slices.ContainsFunc(p.files, func(file File) bool {
-		return !slices.ContainsFunc(tests, func(t *ctestTest) bool { return t.isBuiltFrom(file.Path) })
-	})
+	// A file that is included may be part of programs that do not list it.
+	isPlaced := !slices.ContainsFunc(p.files, func(file File) bool { return file.Included })
 	left, earlier := p.leftTitles(), map[string][]string{}
 	var needed []string
 	for _, test := range tests {

@@ -24,6 +24,8 @@ type File struct {
 	Whole bool
 	// Tags holds a Go file's //go:build expression, if it has one.
 	Tags []string
+	// Included is set for a C or C++ file that others include.
+	Included bool
 }
 
 // A Group is the selected files that one runner runs from one folder.

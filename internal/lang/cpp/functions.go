@@ -16,7 +16,7 @@ func (e *extractor) readFunction(d *declaration, in *scope) {
 	if in.class != 0 && !d.has("friend") {
 		owner = in.names[len(in.names)-1]
 	}
-	if e.isUnclear(d, name, owner) || in.class != 0 && d.has("friend") && d.body == 0 {
+	if e.isUnclear(d, name, owner) {
 		e.readUnknown(d.span, in)
 		return
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"winnow/internal/lang"
+	"winnow/internal/text/ascii"
 )
 
 // This file divides a scope into declarations, and reads those that are no functions or variables.
@@ -92,6 +93,7 @@ func (e *extractor) readInvocation(rest span, in *scope) (end int) {
 		}
 		end = e.after(end)
 	case end >= rest.to, next.text == ";", frameworkOf(name) != none:
+	case !hasArguments && ascii.ContainsAny(name, "_NAMESPACE", "BEGIN_", "END_") && gap > 0:
 	case gap == 0, next.kind != word:
 		return 0
 	case hasArguments && isName(next) && !isCapitals(next.text) && e.is(end+1, "(") && gap == 1:
@@ -99,7 +101,9 @@ func (e *extractor) readInvocation(rest span, in *scope) (end int) {
 	case !hasArguments && gap == 1 && !startsDeclaration(next.text) && !isAccess(next.text) && frameworkOf(next.text) == none:
 		return 0
 	}
-	if whole := (span{at, min(end, rest.to)}); in.class != 0 {
+	if whole := (span{at, min(end, rest.to)}); name == "FRIEND_TEST" {
+		e.compileOnly(whole)
+	} else if in.class != 0 {
 		e.takeShape(in.class, whole)
 	} else if !e.readTestMacro(whole, in) {
 		e.readUnknown(whole, in)
@@ -134,7 +138,7 @@ func (e *extractor) readUnknown(code span, in *scope) {
 func (e *extractor) readDeclaration(d *declaration, in *scope) {
 	first := e.token(d.start).text
 	switch {
-	case isAssertion(first), (e.is(d.from, "template") || e.is(d.from, "extern") && e.is(d.from+1, "template")) && d.start == d.from:
+	case d.has("friend") && d.body == 0, isAssertion(first), (e.is(d.from, "template") || e.is(d.from, "extern") && e.is(d.from+1, "template")) && d.start == d.from:
 		e.compileOnly(d.span)
 	case d.classBody > 0 && len(in.names) < maxDepth:
 		e.readClass(d, in)
