@@ -14,7 +14,6 @@ import (
 	"unsafe"
 
 	// These link the runtime and the grammars that flatten.c calls.
-	_ "github.com/smacker/go-tree-sitter/cpp"
 	_ "github.com/smacker/go-tree-sitter/csharp"
 	_ "github.com/smacker/go-tree-sitter/java"
 	_ "github.com/smacker/go-tree-sitter/javascript"
@@ -54,7 +53,6 @@ var (
 	JavaScript = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_javascript() }}
 	TypeScript = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_typescript() }}
 	TSX        = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_tsx() }}
-	CPP        = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_cpp() }}
 	CSharp     = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_c_sharp() }}
 	Java       = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_java() }}
 	Kotlin     = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_kotlin() }}
