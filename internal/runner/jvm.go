@@ -2,12 +2,11 @@ package runner
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"winnow/internal/lang"
+	"winnow/internal/lang/flat"
 	"winnow/internal/lang/jvm/build"
 	"winnow/internal/text/ascii"
 )
@@ -46,8 +45,8 @@ type jvmTest struct {
 }
 
 var (
-	packageClause = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^\\s*package\\s+([\\pL\\pN_.`]+)\\s*(?:;|//|$)") })
-	classClause   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("\\b(?:class|object)\\s+(`[^`\n]+`|[\\pL\\pN_$]+)") })
+	packageClause = flat.Pattern("(?m)^\\s*package\\s+([\\pL\\pN_.`]+)\\s*(?:;|//|$)")
+	classClause   = flat.Pattern("\\b(?:class|object)\\s+(`[^`\n]+`|[\\pL\\pN_$]+)")
 )
 
 // jvmTests returns what is selected in a file. It reports false if only a run of all the module's tests will do.

@@ -15,13 +15,16 @@ const (
 	factories = "<factories>"
 )
 
+// components stands for the classes that a container finds by their annotations.
+const components = "<components>"
+
 var (
 	// These start a container, or search the class path.
 	isScan = lang.Words(`AnalyzeClasses Arquillian ArquillianExtension ClassFileImporter ClassGraph ClassPath ClassPathScanningCandidateComponentProvider
 		ComponentScan ContextConfiguration ContextHierarchy Cucumber CucumberOptions DropwizardAppExtension DropwizardAppRule EnableAutoWeld EnableWeld
 		GroovyShell Guice IncludeEngines JerseyTest Karate KoinTest MetadataSources Persistence Reflections RobolectricTestRunner ScriptEngineManager
 		SeContainerInitializer SelectClasspathResource SelectPackages SpringApplication SpringApplicationBuilder SpringExtension SpringJUnit4ClassRunner
-		SpringJUnitConfig SpringJUnitWebConfig SpringRunner Weld WeldInitiator WeldJunit5Extension createInjector getPermittedSubclasses
+		SpringJUnitConfig SpringJUnitWebConfig SpringRunner SqlSessionFactoryBuilder Weld WeldInitiator WeldJunit5Extension createInjector getPermittedSubclasses
 		getSystemJavaCompiler koinApplication runApplication sealedSubclasses startKoin testApplication`)
 	isMemberScan = lang.Words(`declaredFunctions declaredMemberFunctions declaredMemberProperties declaredMembers declaredMethods getDeclaredFields
 		getDeclaredMethods getFields getMethods memberFunctions memberProperties`)
@@ -38,14 +41,12 @@ func (e *extractor) useReflection(symbol int32, name string) {
 	case isScan(name), isCapital(name) && (strings.HasSuffix(name, "ApplicationContext") || strings.HasSuffix(name, "ContextRunner")),
 		strings.HasPrefix(name, "Dagger") && generatedFrom(name) != "":
 		e.useContainer(symbol)
-	case name == "ServiceLoader":
+	case name == "ServiceLoader", name == "getDeclaredClasses", name == "nestedClasses":
 		e.Add(symbol, lang.Ref{Kind: lang.Anything, Name: lang.ReachProject})
 	case name == "ProcessBuilder", name == "ProcessExecutor":
 		e.Add(symbol, lang.Ref{Kind: lang.Anything, Name: lang.ReachProcess})
 	case isMemberScan(name):
 		e.UseMember(symbol, "*")
-	case name == "getDeclaredClasses", name == "nestedClasses":
-		e.Add(symbol, lang.Ref{Kind: lang.Anything, Name: lang.ReachProject})
 	case readsBeans(name):
 		e.UseMember(symbol, accessors)
 	case convertsText(name):
@@ -57,11 +58,9 @@ func (e *extractor) useReflection(symbol int32, name string) {
 func (e *extractor) useContainer(symbol int32) {
 	e.Add(symbol, lang.Ref{Kind: lang.Anything, Name: lang.ReachProject})
 	e.AddText(symbol, "resources/*")
-	// A change to a test's own file is not taken for one to "any code".
+	// A change to a file with tests is not taken for one to "any code".
+	e.UseMember(symbol, components)
 	e.UseMember(symbol, "*")
-	for name := range e.typeNames() {
-		e.UseName(symbol, name)
-	}
 }
 
 // useCall widens for a call whose argument says what it reaches. That is missing for a method as a value.
@@ -84,7 +83,7 @@ func (e *extractor) useCall(symbol int32, receiver, method string, argument synt
 }
 
 var (
-	isDomain = lang.Words(`app ch co com de dev edu eu fr gov info io it java javax me net nl org uk`)
+	isDomain = lang.Words(`ch co com de dev edu eu fr gov io it java javax me net nl org uk`)
 	// Many projects share each of these.
 	isUmbrella = lang.Words(`com.fasterxml com.github com.google com.squareup io.github org.apache org.apache.commons org.eclipse org.springframework`)
 	// These call no accessor that they are not told of.
@@ -104,15 +103,20 @@ func rootOf(pkg string) (root string) {
 
 // useLibrary records that code from outside, such as a JSON mapper, may call the accessors of all that it is given.
 func (e *extractor) useLibrary(symbol int32, full string) {
+	if e.isLibrary(full) {
+		e.UseMember(symbol, accessors)
+		e.UseMember(symbol, factories)
+	}
+}
+
+// isLibrary reports whether a full name seems to be from outside, and from no library that is known to be plain.
+func (e *extractor) isLibrary(full string) bool {
 	prefix, isPlain := "", rootOf(full) == rootOf(e.Package)
 	for part := range strings.SplitSeq(full, ".") {
 		prefix = lang.Join(prefix, part)
 		isPlain = (isPlain || isPlainLibrary(prefix)) && prefix != "java.beans"
 	}
-	if !isPlain {
-		e.UseMember(symbol, accessors)
-		e.UseMember(symbol, factories)
-	}
+	return !isPlain
 }
 
 // calledThrough returns the methods that outside code calls in an heir of a common type, and whether the type is one.

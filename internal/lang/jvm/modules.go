@@ -2,10 +2,8 @@ package jvm
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"winnow/internal/lang"
 	"winnow/internal/lang/flat"
@@ -79,9 +77,7 @@ func (r *resolver) mavenUses(dir string) (dirs []string) {
 	return dirs
 }
 
-var projectMention = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\bproject\s*\(\s*(?:path\s*[:=]\s*)?(?:["']([\w:.-]+)["'])?|\bprojects\.([\w.]+)`)
-})
+var projectMention = flat.Pattern(`\bproject\s*\(\s*(?:path\s*[:=]\s*)?(?:["']([\w:.-]+)["'])?|\bprojects\.([\w.]+)`)
 
 // gradleUses also counts what the scripts above a project, and shared plugins, may add to it.
 func (r *resolver) gradleUses(m build.Module) (dirs []string) {

@@ -50,6 +50,7 @@ func isAmongTests(file string) bool {
 
 func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 	m, isTests := r.moduleOf(path.Dir(file)), isAmongTests(file)
+	// Reflection in code that is no test may find the classes of any module that uses it.
 	place := &lang.Placement{Project: m.Root, Space: space(head.Package), Unit: unit(m.Dir, isTests), Needs: r.needs(m, isTests)}
 	seen := []string{head.Package}
 	for _, imp := range head.Imports {
@@ -85,7 +86,6 @@ func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 		// It is not compiled, and so cannot be a test or stop one.
 		place.Unit, place.Needs = "the resource "+file, nil
 	case hasTests && !lang.InFixtureFolder(m.Dir+"/") && !isResource(m.Dir+"/") && (m.Tool != "" || set != ""):
-		// Other code that finds classes by reflection may find those of the modules that use it.
 		place.Project = m.Dir
 		place.Suite = &lang.Suite{Runner: cmp.Or(m.Tool, build.Maven), Dir: m.Root}
 	}
@@ -109,14 +109,14 @@ func (r *resolver) findBase(imp lang.Import, packages []string, dir string) stri
 
 // mayHoldTests goes by the name where it can, since the resolver is asked again whenever a file that it has read changes.
 func (r *resolver) mayHoldTests(file string) bool {
-	if isTestName(path.Base(file)) {
+	if namesTests(strings.TrimSuffix(path.Base(file), path.Ext(file))) {
 		return true
 	}
 	if !isAmongTests(file) && !ascii.ContainsAny(file, "test", "Contract", "tck") {
 		return false
 	}
 	src, _ := r.read(file)
-	return ascii.ContainsAny(src, "Test", "Spec", " extends ", ") : ")
+	return ascii.ContainsAny(src, "@Test", "Test\n", "Test\r", "Test(", "Test ", "TestCase", "Spec(", "Spec ", "@Nested", "Contract", "abstract class")
 }
 
 var isBuildFile = lang.Words(`gradle.lockfile gradle.properties gradlew lombok.config mvnw testng.xml`)

@@ -49,7 +49,12 @@ func (r *resolver) isConfigured(dir, class string) bool {
 	if r.configured[dir] == nil {
 		script, _ := r.read.Script(dir)
 		suite, _ := r.read(path.Join(dir, "testng.xml"))
-		texts := []string{build.Without(r.read.Pom(dir), "mainClass"), suite}
+		texts := []string{suite}
+		for _, plugin := range build.Elements(r.read.Pom(dir), "plugin") {
+			if strings.Contains(plugin, "surefire") || strings.Contains(plugin, "failsafe") {
+				texts = append(texts, build.Without(plugin, "includes", "excludes"))
+			}
+		}
 		if strings.Contains(script, "listeners") {
 			texts = append(texts, script)
 		}
@@ -63,7 +68,8 @@ func (r *resolver) isConfigured(dir, class string) bool {
 		}
 		r.configured[dir] = map[string]bool{}
 		for _, text := range texts {
-			for word := range strings.FieldsFuncSeq(text, isNotInPath) {
+			// A suite's list of tests makes none of them part of another.
+			for word := range strings.FieldsFuncSeq(strings.ReplaceAll(text, `<class name="`, "test."), isNotInPath) {
 				r.configured[dir][word] = true
 			}
 		}

@@ -25,11 +25,17 @@ func isLifecycle(mark string) bool {
 
 // marksTest also takes the annotations that are composed from a framework's, by their usual names.
 func marksTest(mark string) bool {
-	return isTestMark(mark) || strings.HasSuffix(mark, "Test") && !isLifecycle(mark)
+	return isTestMark(mark) || strings.HasSuffix(mark, "Test") && !isLifecycle(mark) && !strings.HasSuffix(mark, "ForTest")
 }
 
 func isTestName(name string) bool {
 	return ascii.ContainsAny(name, "Test", "Spec", "Spek", "Should") || IsIntegrationName(name)
+}
+
+// namesTests tells the name of a class of tests from that of their helper, such as TestClock.
+func namesTests(name string) bool {
+	endings := []string{"IT", "ITCase", "Should", "Spec", "Specification", "Spek", "Suite", "Test", "TestBase", "TestCase", "Tests", "Verification"}
+	return slices.ContainsFunc(endings, func(ending string) bool { return strings.HasSuffix(name, ending) })
 }
 
 // IsIntegrationName reports whether Failsafe takes a class for its own, unless it is told otherwise.
@@ -79,7 +85,7 @@ func (c *class) runsAsOne() bool {
 }
 
 func (e *extractor) closeTests(c *class) {
-	if slices.ContainsFunc(c.marks, e.startsContainer) {
+	if slices.ContainsFunc(c.marks, func(mark string) bool { return e.startsContainer(c, mark) }) {
 		e.useContainer(c.symbol)
 	}
 	asOne := c.runsAsOne()
@@ -108,25 +114,32 @@ func (e *extractor) closeTests(c *class) {
 		e.Inherit(c.symbol, c.title(), listed)
 		e.Flags |= lang.HasTests
 	}
-	if isTests := isTestName(lastPart(c.path)) || slices.Contains(c.marks, "Nested"); isTests || c.outer == nil || slices.ContainsFunc(c.heritage, isTestName) {
-		if e.Inherit(c.symbol, c.title(), c.heritage); len(c.heritage) > 0 && (isTests || slices.ContainsFunc(c.heritage, isTestName)) {
-			e.Flags |= lang.HasTests
-		}
+	// For another class at the top, the resolver tells by the file of its base.
+	isTests := namesTests(c.path) || slices.Contains(c.marks, "Nested") || slices.ContainsFunc(c.heritage, namesTests)
+	if isTests || c.outer == nil || len(c.tests) > 0 {
+		e.Inherit(c.symbol, c.title(), c.heritage)
+	}
+	if isTests && len(c.heritage) > 0 {
+		e.Flags |= lang.HasTests
 	}
 }
 
 // startsContainer reports whether a class's annotation is one like @SpringBootTest, @WebMvcTest or @QuarkusTest.
-func (e *extractor) startsContainer(mark string) bool {
-	if full := e.paths[mark]; full != nil && rootOf(full[0]) == rootOf(e.Package) {
-		return false // its own declaration tells
+func (e *extractor) startsContainer(c *class, mark string) bool {
+	if mark == "Test" || !marksTest(mark) || isTestMark(mark) {
+		return false
 	}
-	return mark != "Test" && strings.HasSuffix(mark, "Test") && mark != "PrepareForTest" && (e.paths[mark] != nil || len(e.stars) > 0)
+	if full := e.paths[mark]; full != nil {
+		return e.isLibrary(full[0])
+	}
+	return slices.ContainsFunc(e.stars, e.isLibrary) || strings.Contains(c.node.Find("modifiers").Text(), "."+mark)
 }
 
 // suiteMembers returns the names among which are the classes that a suite runs, or nil for another class.
 func (e *extractor) suiteMembers(c *class) (names []string) {
 	_, hasMethod := e.Lookup(c.path + ".suite")
-	if hasMethod = hasMethod && c.isForTests() || strings.Contains(c.body.Text(), "@Factory") && c.isForTests(); !hasMethod && (len(c.tests) > 0 || !slices.ContainsFunc(c.marks, marksSuite)) {
+	makesTests := c.isForTests() && (hasMethod || strings.Contains(c.body.Text(), "@Factory"))
+	if !makesTests && (len(c.tests) > 0 || !slices.ContainsFunc(c.marks, marksSuite)) {
 		return nil
 	}
 	e.UseMember(c.symbol, "suite")

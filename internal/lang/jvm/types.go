@@ -1,8 +1,6 @@
 package jvm
 
 import (
-	"iter"
-	"maps"
 	"slices"
 	"strings"
 
@@ -51,19 +49,23 @@ type class struct {
 
 var (
 	isPlainMark = lang.Words(`CanIgnoreReturnValue CheckForNull CheckReturnValue Contract Deprecated FunctionalInterface GuardedBy InlineMe JvmField
-		JvmInline JvmOverloads JvmStatic JvmSynthetic NonNull Nonnull NotNull Nullable OptIn Override PublishedApi SafeVarargs Suppress SuppressFBWarnings
+		JvmInline JvmOverloads JvmStatic JvmSynthetic NonNull Nonnull NotNull Nullable OptIn Override PublishedApi SafeVarargs SneakyThrows Suppress SuppressFBWarnings
 		SuppressWarnings Synchronized Throws VisibleForTesting`)
 	// The compiler or the runtime calls these without their names being written.
 	isImplicit = lang.Words(`clone close equals finalize hashCode iterator provider readObject readObjectNoData readResolve toString writeObject writeReplace`)
 	// A serializer finds a type with one of these from its base.
 	marksSubtype = lang.Words(`JsonTypeName SerialName Serializable TypeLabel`)
 	// A tool finds what has one of these, whichever tests run.
-	marksGlobal = lang.Words(`AfterGroups AfterSuite AfterTest Aspect AutoScan AutoService BeforeGroups BeforeSuite BeforeTest MetaInfServices Plugin`)
+	marksGlobal    = lang.Words(`AfterGroups AfterSuite AfterTest Aspect AutoScan AutoService BeforeGroups BeforeSuite BeforeTest MetaInfServices Plugin`)
+	marksComponent = lang.Words(`Alternative ApplicationScoped Component Configuration Controller ControllerAdvice Dependent Entity Factory Mock Named
+		Provider Replaces Repository RequestScoped RestController RestControllerAdvice Service Singleton`)
 	isInjection = lang.Words(`Autowired EJB Inject Resource`)
 )
 
-func (e *extractor) typeNames() iter.Seq[string] {
-	return slices.Values(slices.Sorted(maps.Keys(e.types)))
+// isGlobal tells TestNG's @BeforeTest from kotlin.test's, which is for one class.
+func (e *extractor) isGlobal(mark string) bool {
+	isTestNG := func(full string) bool { return strings.HasPrefix(full, "org.testng") }
+	return marksGlobal(mark) && (!e.isKotlin || !strings.HasSuffix(mark, "Test") || slices.ContainsFunc(slices.Concat(e.paths[mark], e.stars), isTestNG))
 }
 
 // realMarks undoes the aliases among a declaration's annotations.
@@ -93,8 +95,12 @@ func (e *extractor) openClass(d *declaration, outer *class) *class {
 	if e.TakeAround(c.symbol, d.node, d.body); c.isPublic {
 		e.Symbols[c.symbol].Flags |= lang.Exported
 	}
-	if !isCapital(name) || slices.ContainsFunc(d.marks, marksGlobal) {
+	if !isCapital(name) || slices.ContainsFunc(d.marks, e.isGlobal) {
 		e.AtLoad(c.symbol)
+	}
+	if slices.ContainsFunc(d.marks, marksComponent) {
+		at := e.Declare(components, lang.Method, 0, 0)
+		e.Add(at, lang.Ref{Kind: lang.Local, Index: c.symbol})
 	}
 	for _, base := range d.bases {
 		e.derive(c, base)
@@ -165,7 +171,7 @@ func (e *extractor) member(c *class, name string, d *declaration) int32 {
 	at := e.begin(e.Member(c.path, name, lang.Method, d.node))
 	e.Add(at, lang.Ref{Kind: lang.Local, Index: c.symbol})
 	e.naming = d.name
-	if e.TakeFunction(at, d.node, d.body); d.name.Exists() && e.isPublic(d, c) {
+	if e.TakeFunction(at, d.node, d.body); name == unquoted(d.name) && e.isPublic(d, c) {
 		e.Symbols[at].Flags |= lang.Exported
 	}
 	return at
@@ -196,7 +202,7 @@ func (e *extractor) method(c *class, d *declaration) {
 		return
 	}
 	switch {
-	case slices.ContainsFunc(d.marks, marksGlobal):
+	case slices.ContainsFunc(d.marks, e.isGlobal):
 		e.AtLoad(at)
 	case isImplicit(name), d.isMarked(), d.is("operator"), c.is("record") && len(d.parameters) == 0 && strings.Contains(c.node.Field("parameters").Text(), " "+name):
 		e.Symbols[at].Flags |= lang.Implicit

@@ -14,7 +14,7 @@ func (e *extractor) readWords(src string) *lang.File {
 	lines := strings.Count(src, "\n") + 1
 	code := e.Declare("<code>", lang.Value, 1, lines)
 	e.Symbols[code].Flags |= lang.Private
-	e.MixText(code, strings.ReplaceAll(src, "\r", ""))
+	e.MixText(code, src)
 	e.Add(code, lang.Ref{Kind: lang.Anything, Name: lang.ReachProject})
 	e.UseMember(code, "*")
 	var classes, names []string
