@@ -65,12 +65,33 @@ func extract(_, src string, hash bool) *lang.File {
 		r.Symbols[e.imports].Flags |= lang.Private
 		r.Visit = e.visit
 		r.Add(lang.LoadSymbol, lang.Ref{Kind: lang.Loads, Index: r.Import(projectUsings)})
-		for _, group := range hidden {
-			r.MixText(lang.LoadSymbol, strings.Join(strings.Fields(group), " "))
-		}
 		e.readNamespace(root, "")
+		e.takeHidden(src, hidden)
 		e.reachOwnTypes()
 	})
+}
+
+// takeHidden makes each group that the grammar saw only in part a part of the symbols that it touches.
+func (e *extractor) takeHidden(src string, hidden []group) {
+	for _, g := range hidden {
+		text := src[g.start:g.end]
+		first := 1 + strings.Count(src[:g.start], "\n")
+		last := first + strings.Count(text, "\n")
+		var touched []int32
+		for at := range e.Symbols {
+			if s := &e.Symbols[at]; s.Kind == lang.Method && s.Line <= last && s.EndLine >= first {
+				touched = append(touched, int32(at))
+			}
+		}
+		if e.MixText(lang.LoadSymbol, strings.Join(strings.Fields(text), " ")); touched == nil {
+			touched = []int32{lang.LoadSymbol}
+		}
+		for _, symbol := range touched {
+			for _, line := range g.others {
+				e.UseWords(symbol, src[line.start:line.end])
+			}
+		}
+	}
 }
 
 // each calls visit for the declarations in a list, in every branch of an #if.

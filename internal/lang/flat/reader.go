@@ -199,13 +199,16 @@ func (r *Reader) checkSyntax(symbol int32, n, except syntax.Node) {
 		return
 	}
 	if r.dialect.IsBody != nil && r.dialect.IsBody(n.Kind()) && isClosed(n) {
-		for word := range strings.FieldsFuncSeq(n.Text(), func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
-			r.UseName(symbol, word)
-		}
-	} else {
-		if r.Flags |= lang.Doubtful; symbol != lang.LoadSymbol {
-			r.AtLoad(symbol)
-		}
+		r.UseWords(symbol, n.Text())
+	} else if r.Flags |= lang.Doubtful; symbol != lang.LoadSymbol {
+		r.AtLoad(symbol)
+	}
+}
+
+// UseWords records a use of each word in code that the grammar has not read.
+func (r *Reader) UseWords(symbol int32, code string) {
+	for word := range strings.FieldsFuncSeq(code, func(c rune) bool { return c != '_' && !unicode.IsLetter(c) && !unicode.IsDigit(c) }) {
+		r.UseName(symbol, word)
 	}
 }
 
