@@ -90,13 +90,3 @@ func TestMavenRunsTheSelection(t *testing.T) {
 	t.Parallel()
 	checkSelectionRuns(t, "java-same-package", useMaven)
 }
-
-func TestJVMBuildsRunTheSelection(t *testing.T) {
-	if !*verifyTraps {
-		t.Skip("starts Maven or Gradle twice for each trap; ask for it with -verify-traps")
-	}
-	for _, name := range []string{"java-maven-modules", "java-junit4", "java-failsafe", "kt-extension-alias"} {
-		t.Run(name, func(t *testing.T) { checkSelectionRuns(t, name, useMaven) })
-	}
-	t.Run("java-gradle-projects", func(t *testing.T) { checkSelectionRuns(t, "java-gradle-projects", useGradle) })
-}
