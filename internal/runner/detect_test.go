@@ -35,6 +35,10 @@ func TestDetect(t *testing.T) {
 		}, want: []string{"cargo rs", "pytest ."}},
 		{name: "Cargo with a command", files: map[string]string{"Cargo.toml": "", "src/lib.rs": "#[test] fn a() {}"},
 			projects: []config.Project{{Dir: ".", Command: []string{"cargo", "nextest", "run"}}}, want: []string{" ."}},
+		{name: "Ruby, PHP and Dart", files: map[string]string{
+			"gem/Gemfile": "", "gem/spec/a_spec.rb": "", "gem/test/a_test.rb": "", "web/composer.json": "", "web/tests/ATest.php": "",
+			"cli/pubspec.yaml": "", "cli/test/a_test.dart": "", "app/pubspec.yaml": "dependencies:\n  flutter:\n    sdk: flutter\n", "app/test/a_test.dart": "",
+		}, want: []string{"dart cli", "flutter app", "minitest gem", "phpunit web", "rspec gem"}},
 		{name: "projects", files: map[string]string{"api/pytest.ini": ""},
 			projects: []config.Project{{Dir: "api", Command: []string{"./run"}}, {Dir: "e2e", Runner: "playwright"}, {Dir: "x", Env: map[string]string{"A": "1"}}},
 			want:     []string{"playwright e2e", "pytest api"}},

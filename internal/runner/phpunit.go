@@ -105,10 +105,11 @@ func phpTestFolder(opts Options, dir string) string {
 
 // phpunitReport leaves a report of the user's own in its place.
 func phpunitReport(opts Options, args []string, stem string) []string {
-	if hasFlag(args, "--log-junit", "--no-logging") || strings.Contains(phpunitSettings(opts, "."), "junit") {
+	text := phpunitSettings(opts, ".")
+	if hasFlag(args, "--log-junit", "--no-logging") || strings.Contains(text, `type="junit"`) {
 		return nil
 	}
-	return []string{"--log-junit", stem + ".xml"}
+	return []string{"--log-junit", cmp.Or(php.ReadSettings(text).JUnit.File, stem+".xml")}
 }
 
 func isPHPUnitSuite(opts Options, dir, name string) bool {

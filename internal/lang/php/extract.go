@@ -61,6 +61,7 @@ func extract(file, src string, hash bool) *lang.File {
 		if e.Flags&lang.Doubtful != 0 {
 			// A real error stops all of the file from loading.
 			e.Flags |= lang.Broken
+			e.salvage()
 		}
 	})
 }

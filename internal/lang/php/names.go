@@ -51,7 +51,7 @@ func (e *extractor) site(full string, n syntax.Node) {
 	if key := classKey(full); !e.sited[key] {
 		e.sited[key] = true
 		line, _ := n.Lines()
-		site := lang.Site{Import: lang.Import{Spec: full, Name: ofClass}, Line: line, Names: []lang.Taken{{Name: shortName(full)}}}
+		site := lang.Site{Import: lang.Import{Spec: ofClass + full}, Line: line, Names: []lang.Taken{{Name: shortName(full)}}}
 		e.Sites = append(e.Sites, site)
 	}
 }
@@ -89,6 +89,28 @@ func (e *extractor) useValue(symbol int32, written string) {
 // words returns the runs of text that could be names, with their namespaces.
 func words(text string) []string {
 	return strings.FieldsFunc(text, func(r rune) bool { return r != '_' && r != '\\' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+}
+
+var declares = lang.Words(`class const enum function interface trait`)
+
+// salvage ties to the file's load all that its words may declare or use, where the grammar has failed.
+func (e *extractor) salvage() {
+	all := words(e.src)
+	e.MixText(lang.LoadSymbol, e.src)
+	for at := 1; at < len(all); at++ {
+		word := all[at]
+		if full := qualify(e.namespace, word); all[at-1] == "namespace" && (e.namespace == "" || strings.Contains(e.src, "namespace "+word+";")) {
+			e.namespace = word
+		} else if declares(all[at-1]) {
+			e.leadTo(lang.LoadSymbol, classKey(full))
+			e.leadTo(lang.LoadSymbol, valueKey(full))
+		}
+		if strings.Trim(word, `\`) != "" {
+			e.use(lang.LoadSymbol, classKey(word))
+			e.use(lang.LoadSymbol, classKey(e.className(word)))
+			e.useValue(lang.LoadSymbol, word)
+		}
+	}
 }
 
 // useText records what a string may name, with "*" for each computed part.

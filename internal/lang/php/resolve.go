@@ -14,8 +14,8 @@ import (
 // space holds all names of the repository, since any package may be loaded beside any other.
 const space = "php"
 
-// ofClass is the Name of an import whose Spec is a class, and no path.
-const ofClass = "class"
+// ofClass starts the Spec of an import that is a class, and no path.
+const ofClass = `\`
 
 type resolver struct {
 	tree lang.Tree
@@ -40,8 +40,8 @@ func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 	for _, imp := range head.Imports {
 		var resolved lang.Resolution
 		switch {
-		case imp.Name == ofClass:
-			resolved = r.class(imp.Spec)
+		case imp.Kind == lang.Module && strings.HasPrefix(imp.Spec, ofClass):
+			resolved = r.class(imp.Spec[len(ofClass):])
 		case strings.HasSuffix(imp.Spec, "vendor/autoload.php"):
 			resolved.Package, resolved.Targets = "composer", spare(r.preloaded(path.Dir(file)))
 		case imp.Kind == lang.Module:
@@ -108,6 +108,10 @@ var (
 // class finds for the map the file of a class, by PSR-4 or else by the end of its path.
 func (r *resolver) class(full string) (resolved lang.Resolution) {
 	name := strings.ReplaceAll(full, `\`, "/") + ".php"
+	if len(r.tree.Named(path.Base(name))) == 0 && !strings.Contains(name, "/") {
+		// PSR-0 takes an underscore for a folder.
+		name = strings.ReplaceAll(name, "_", "/")
+	}
 	files := r.tree.Named(path.Base(name))
 	for _, file := range files {
 		dir, _, _ := flat.Nearest(r.tree, path.Dir(file), func(name string) bool { return name == "composer.json" })

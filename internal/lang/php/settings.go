@@ -19,7 +19,10 @@ type Settings struct {
 	Bootstrap    string     `xml:"bootstrap,attr"`
 	DefaultSuite string     `xml:"defaultTestSuite,attr"`
 	Suites       []testList `xml:"testsuites>testsuite"`
-	Single       []testList `xml:"testsuite"`
+	JUnit        struct {
+		File string `xml:"outputFile,attr"`
+	} `xml:"logging>junit"`
+	Single []testList `xml:"testsuite"`
 }
 
 type testList struct {

@@ -44,6 +44,19 @@ func (e *extractor) class(n syntax.Node) {
 	}
 }
 
+// salvage ties to the file's load all that its words may declare or use, where the grammar has failed.
+func (e *extractor) salvage(src string) {
+	e.MixText(lang.LoadSymbol, src)
+	for line := range strings.Lines(src) {
+		words := strings.FieldsFunc(line, isNoWord)
+		for at, word := range words {
+			if e.use(lang.LoadSymbol, word); at > 0 && (words[0] == "class" || words[0] == "module") && !strings.Contains(line, "< "+word) {
+				e.link(e.pass(word), lang.LoadSymbol)
+			}
+		}
+	}
+}
+
 // unlessOwn lets the file's load reach a name, unless the resolver vouches for what spec stands for.
 func (e *extractor) unlessOwn(spec, name string) {
 	at := e.Declare(lang.PassedPrefix+"<outside>"+spec, lang.Method, 0, 0)

@@ -84,6 +84,7 @@ func extract(file, src string, hash bool) *lang.File {
 		if e.finishSuite(); e.Flags&lang.Doubtful != 0 {
 			// One stray "end" moves all that follows it.
 			e.Flags |= lang.Broken
+			e.salvage(src)
 		}
 	})
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
+
 	"winnow/internal/lang"
 )
 
@@ -26,8 +28,14 @@ func (r *resolver) suite(file string, head *lang.Head) *lang.Suite {
 		return &lang.Suite{Runner: "minitest", Dir: dir, Loads: r.preloaded(file, dir, "Rakefile")}
 	}
 	// Other files run only if one of these requires them, or the settings have a pattern.
-	if options, _ := r.tree.Read(path.Join(dir, ".rspec")); !isSpec && !strings.Contains(options, "--pattern") && !strings.Contains(options, "-P") {
+	options, _ := r.tree.Read(path.Join(dir, ".rspec"))
+	if !isSpec && !strings.Contains(options, "--pattern") && !strings.Contains(options, "-P") {
 		return nil
+	}
+	for _, pattern := range Options(options, "--exclude-pattern=", "--exclude-pattern") {
+		if doublestar.MatchUnvalidated(path.Clean(pattern), rel) {
+			return nil
+		}
 	}
 	return &lang.Suite{Runner: "rspec", Dir: dir, Loads: r.preloaded(file, dir, ".rspec")}
 }

@@ -98,7 +98,7 @@ func (e *extractor) text(symbol int32, n syntax.Node) {
 	e.UseText(symbol, content)
 	// It may be code, a template or YAML, in which constants are named.
 	if e.evaluates || n.Kind() == "heredoc_body" {
-		for word := range strings.FieldsFuncSeq(content, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		for word := range strings.FieldsFuncSeq(content, isNoWord) {
 			if unicode.IsUpper(rune(word[0])) {
 				e.use(symbol, word)
 			}
@@ -110,6 +110,8 @@ func (e *extractor) text(symbol int32, n syntax.Node) {
 		}
 	}
 }
+
+func isNoWord(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 func (e *extractor) anything(symbol int32) {
 	// The constant that is missing is written where it is used.
