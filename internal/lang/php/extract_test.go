@@ -34,6 +34,7 @@ func TestUses(t *testing.T) {
 		{`function f($c) { return $c::make(); }`, lang.ReachProject, `\a\make`},
 		{`function f($n) { $g = "on_$n"; $g(); }`, lang.ReachProject, `$\a\g`},
 		{`function f($g, $o) { $g(new static, new class {}, $o::class); }`, "", lang.ReachProject},
+		{`function f($n) { return constant(B::class . "::$n"); }`, `\a\b`, lang.ReachProject},
 		{`require_once(dirname(__FILE__, 2) . "/lib/$n.php");`, "./../lib/*.php", "*"},
 		{`spl_autoload_register(function ($c) { require $c; }); include 'a.php';`, "a.php", "*"},
 	} {

@@ -126,7 +126,9 @@ func (e *extractor) useText(symbol int32, text string) {
 			e.use(symbol, classKey(word))
 			e.use(symbol, valueKey(word))
 			// The rest of the name may be added elsewhere, before it or after it.
-			if e.useNamespace(symbol, word); !isQualified && unicode.IsUpper([]rune(strings.Trim(word, `\`))[0]) {
+			if isQualified {
+				e.useNamespace(symbol, word)
+			} else if unicode.IsUpper([]rune(strings.Trim(word, `\`))[0]) {
 				e.use(symbol, strings.Trim(word, `\`))
 			}
 		}

@@ -159,8 +159,13 @@ func (e *extractor) isBuilt(n syntax.Node, steps int) bool {
 		}
 		return false
 	}
-	text := e.textOf(n)
-	return strings.Contains(text, "*") && strings.Trim(text, "*") != ""
+	// Any member of a class that is named is reached with it.
+	name, _, _ := strings.Cut(e.textOf(n), "::")
+	return strings.Contains(name, "*") && (strings.Trim(name, "*") != "" || strings.Contains(e.textOf(n), "::") && !isOfOwnClass(n))
+}
+
+func isOfOwnClass(n syntax.Node) bool {
+	return ascii.HasAnyPrefix(n.Text(), "__CLASS__", "get_called_class(", "get_class(")
 }
 
 func (e *extractor) creation(symbol int32, n syntax.Node) {

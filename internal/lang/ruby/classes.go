@@ -13,9 +13,13 @@ func (e *extractor) class(n syntax.Node) {
 		e.Take(lang.LoadSymbol, n)
 		return
 	}
-	s := &scope{Node: n, name: lastName(name), path: strings.TrimPrefix(outer.path+"::"+name.Text(), "::")}
+	s := &scope{Node: n, values: map[string]int32{}, name: lastName(name), path: strings.TrimPrefix(outer.path+"::"+name.Text(), "::")}
 	if strings.HasPrefix(name.Text(), "::") {
 		s.path = name.Text()[2:]
+	}
+	if outer.isTests && name.Kind() == "constant" {
+		// Its name is often a common one, and other files need the outer name too.
+		s.name = outer.name + "::" + s.name
 	}
 	s.isTests = n.Kind() == "class" && (isTestBase(base.Text()) || e.suite != 0 && base.Exists())
 	e.scope = s
@@ -39,8 +43,16 @@ func (e *extractor) class(n syntax.Node) {
 	e.MixText(at, n.Kind()+" "+s.path)
 	e.MixText(e.pass(defined+s.name), s.path)
 	e.followConventions(at, base.Text())
+	e.declareOutermost(s.path)
 	if !base.Exists() || isCore(s.path) {
 		e.unlessOwn(s.path, s.name)
+	}
+}
+
+// declareOutermost lets code outside any class reach a namesake of one of Ruby's own, if that is in no namespace.
+func (e *extractor) declareOutermost(path string) {
+	if isCoreClass(path) {
+		e.use(e.pass(outermost+path), path)
 	}
 }
 

@@ -37,6 +37,8 @@ const (
 	// shared and factory lead to shared examples and factories. With "*" they lead to all.
 	shared  = "<shared>"
 	factory = "<factory>"
+	// outermost starts the name of one of Ruby's own classes, where no namespace can have another in its place.
+	outermost = "::"
 	// application leads to all that a request to a Rails application may run.
 	application = "<application>"
 )
@@ -69,6 +71,8 @@ type scope struct {
 	// path is the name with those around it: "Shop::Cart".
 	path    string
 	isTests bool
+	// values holds the symbols of the constants that its body has assigned so far.
+	values map[string]int32
 }
 
 func extract(file, src string, hash bool) *lang.File {
@@ -197,6 +201,11 @@ func (e *extractor) constant(n syntax.Node) {
 	}
 	if value.Field("receiver").Text() == "Class" {
 		e.derive(name, lastName(value.Field("arguments").Child(0)))
+	}
+	if e.scope.name != "" {
+		e.scope.values[name] = at
+	} else {
+		e.declareOutermost(name)
 	}
 	e.last, e.paths[name] = at, e.pathOf(value)
 }

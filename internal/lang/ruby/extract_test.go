@@ -26,6 +26,8 @@ func TestExtract(t *testing.T) {
 		{`require File.expand_path("../../lib/a", __FILE__)`, "./../lib/a", "*"},
 		{`Dir[File.join(__dir__, "a", "**", "*.rb")].each { |f| require f }`, "./a/**.rb", "*"},
 		{`Object.const_get("Shop::Cart")`, "Cart", lang.ReachProject},
+		{"class A\n  KEY = 1\n  def b = KEY + C::MAX\nend", "MAX", "KEY"},
+		{`File.read(a)`, "::File", "File"},
 		{`name.constantize`, lang.ReachProject, "Name"},
 		{"class A < B\n  has_many :line_items\nend", "LineItem", lang.ReachProject},
 		{"RSpec.describe A, '#b' do\n  it('adds') {}\nend", "A#b > adds", "A > #b > adds"},

@@ -15,6 +15,15 @@ func (e *extractor) visit(symbol int32, n syntax.Node) bool {
 	case "call":
 		return e.call(symbol, n)
 	case "constant":
+		// Ruby looks in the class around the code first.
+		if at, ok := e.scope.values[n.Text()]; ok && n.Role() != "name" && n.Role() != "method" {
+			e.link(symbol, at)
+			return true
+		}
+		if e.scope.name == "" && n.Role() != "name" && isCoreClass(n.Text()) {
+			e.use(symbol, outermost+n.Text())
+			return true
+		}
 		if n.Text() == "Rake" {
 			e.loads(symbol, lang.Import{Kind: lang.Pattern, Spec: "*.rake"})
 		}
@@ -63,6 +72,7 @@ func (e *extractor) declareWithin(symbol int32, name string) {
 	// What a test declares is for that test, and often has a common name.
 	if name != "" && (e.suite == 0 || symbol == lang.LoadSymbol) {
 		e.link(e.pass(name), symbol)
+		e.declareOutermost(name)
 	}
 }
 
