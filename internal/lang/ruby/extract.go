@@ -254,6 +254,7 @@ func (e *extractor) statement(n syntax.Node) {
 		e.last = lang.LoadSymbol
 	case isBare && method == "autoload" && args.Child(0).Kind() == "simple_symbol":
 		e.last = e.pass(args.Child(0).Text()[1:])
+		e.declareOutermost(args.Child(0).Text()[1:])
 	case e.scope.name == "", e.scope.isTests:
 		e.last = e.owner()
 	default:

@@ -159,7 +159,7 @@ func (r *stepReader) addScript(s step, depth int) bool {
 func roleOf(name string, args []string) role {
 	runner, _ := runnerOf(name, args)
 	switch {
-	case isIn(name, "make gmake just task mage ninja tox nox invoke turbo nx lerna npm-run-all run-s run-p concurrently"):
+	case isIn(name, "make gmake just task rake mage ninja tox nox invoke turbo nx lerna npm-run-all run-s run-p concurrently"):
 		return manager
 	case runner != "", isIn(name, "ctest phpunit pest rspec playwright"),
 		isIn(name, "mvn mvnw gradle gradlew dotnet mix bazel swift sbt") && slices.Contains(args, "test"):
