@@ -77,7 +77,10 @@ func (e *extractor) addImport(full, name string, line int) {
 	} else if e.paths[name] = append(e.paths[name], full); first < 0 {
 		first = len(parts) - 1
 	}
-	e.Site(lang.Import{Spec: strings.Join(parts[:first+1], "."), Name: strings.Join(parts[:first], ".")}, line, parts[first])
+	imp := lang.Import{Spec: strings.Join(parts[:first+1], "."), Name: strings.Join(parts[:first], ".")}
+	e.Site(imp, line, parts[first])
+	// The reader looks up the words of a body that the grammar cannot read.
+	e.Alias(name, imp, parts[first])
 }
 
 // begin gives a new symbol what holds for all code of the file.

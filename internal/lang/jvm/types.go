@@ -3,6 +3,7 @@ package jvm
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"winnow/internal/lang"
 	"winnow/internal/lang/syntax"
@@ -205,6 +206,9 @@ func (e *extractor) method(c *class, d *declaration) {
 	case slices.ContainsFunc(d.marks, e.isGlobal):
 		e.AtLoad(at)
 	case isImplicit(name), d.isMarked(), d.is("operator"), c.is("record") && len(d.parameters) == 0 && strings.Contains(c.node.Field("parameters").Text(), " "+name):
+		e.Symbols[at].Flags |= lang.Implicit
+	case len(propertyOf(name)) > 1 && unicode.IsUpper(rune(propertyOf(name)[1])):
+		// Kotlin reads getURL as url, from which the name cannot be told.
 		e.Symbols[at].Flags |= lang.Implicit
 	case propertyOf(name) != "", name == "build", name == "builder", strings.HasPrefix(name, "with") && strings.HasSuffix(c.path, "Builder"):
 		c.found[accessors] = append(c.found[accessors], at)
