@@ -136,15 +136,10 @@ func (s *scanner) interpolation() {
 	}
 	s.depth++
 	defer func() { s.depth-- }()
-	for braces := 0; ; {
+	for open := 0; ; {
 		t, ok := s.next()
 		s.inner = append(s.inner, t)
-		if t.text == "{" {
-			braces++
-		} else if t.text == "}" {
-			braces--
-		}
-		if braces == 0 || !ok {
+		if open += nesting(t); open <= 0 || !ok {
 			return
 		}
 	}
