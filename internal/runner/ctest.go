@@ -29,8 +29,8 @@ type ctestPlan struct {
 	build string
 	// program holds the user's arguments.
 	program []string
-	// mains remembers which files are those of plain programs.
-	mains map[string]bool
+	// holdsTests remembers what cpp.HoldsTests has said.
+	holdsTests map[string]bool
 }
 
 func planCTest(j *job) []Command {
@@ -45,7 +45,7 @@ func planCTest(j *job) []Command {
 		c.notes = []string{"the command for " + folderName(j.dir) + " runs as it is: it must build the tests, and gets no selection"}
 		return []Command{c}
 	}
-	p := &ctestPlan{job: j, build: lastValue(program, "--test-dir"), program: program, mains: map[string]bool{}}
+	p := &ctestPlan{job: j, build: lastValue(program, "--test-dir"), program: program, holdsTests: map[string]bool{}}
 	if p.build == "" {
 		p.build = j.buildFolder()
 		p.program = slices.Insert(p.program, 1, "--test-dir", p.build)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"winnow/internal/lang/cpp"
+	"winnow/internal/report"
 )
 
 // This file restates ctest's report with the names that tests have in their source. A project
@@ -35,9 +36,9 @@ type ctestSuite struct {
 }
 
 // restate leaves the report as it is if it cannot be read.
-func (p *ctestPlan) restate(report string, tests []*ctestTest) {
+func (p *ctestPlan) restate(file string, tests []*ctestTest) {
 	var given ctestSuite
-	data, _ := os.ReadFile(report)
+	data, _ := os.ReadFile(file)
 	// ctest passes on control characters, which XML forbids.
 	clean := strings.Map(func(c rune) rune {
 		if c < ' ' && c != '\n' && c != '\t' {
@@ -60,7 +61,7 @@ func (p *ctestPlan) restate(report string, tests []*ctestTest) {
 		all.Suites = append(all.Suites, ctestSuite{c.Name, p.casesOf(c, byName[c.Name])})
 	}
 	if data, err := xml.Marshal(all); err == nil {
-		_ = os.WriteFile(report, data, 0o666)
+		_ = os.WriteFile(file, data, 0o666)
 	}
 }
 
@@ -69,6 +70,7 @@ func (p *ctestPlan) casesOf(c ctestCase, test *ctestTest) []ctestCase {
 	if c.Skipped != nil && !strings.HasPrefix(c.Skipped.Message, "SKIP_") && c.Status == "notrun" {
 		c.Failure, c.Skipped, c.Status = c.Skipped, nil, ""
 	}
+	c.Output = report.Clean(strings.ReplaceAll(c.Output, "[NON-XML-CHAR-0x1B]", "\x1b"))
 	inner := googleCases(c.Output)
 	if c.Failure != nil {
 		c.Failure = failureIn(c.Output, c.Failure.Message)
@@ -77,29 +79,32 @@ func (p *ctestPlan) casesOf(c ctestCase, test *ctestTest) []ctestCase {
 		return []ctestCase{c}
 	}
 	hasFailure := slices.ContainsFunc(inner, func(one ctestCase) bool { return one.Failure != nil })
-	name, isGoogle := test.only()
-	switch c.File = p.mainOf(test); {
+	switch name, isGoogle := test.only(); {
 	case len(inner) > 0 && hasFailure == (c.Failure != nil):
 		return inner
 	case isGoogle:
 		c.Name = googleName(name)
-	case name != "" && strings.Contains(c.Name, name) && c.File == "":
-		c.Name = name
+	case name != "" && strings.Contains(c.Name, name):
+		c.Name, c.File = name, p.fileOf(test)
+	default:
+		c.File = p.fileOf(test)
 	}
 	return []ctestCase{c}
 }
 
-// mainOf returns the file with the main of a test's program, unless that is a framework's.
-func (p *ctestPlan) mainOf(test *ctestTest) string {
+// fileOf returns the file that holds all the tests of a program, or "".
+func (p *ctestPlan) fileOf(test *ctestTest) (found string) {
 	for _, file := range test.own {
-		if _, ok := p.mains[file]; !ok {
-			p.mains[file] = cpp.IsProgram(file, p.read(file))
+		if _, ok := p.holdsTests[file]; !ok {
+			p.holdsTests[file] = cpp.HoldsTests(file, p.read(file))
 		}
-		if p.mains[file] {
-			return file
+		if p.holdsTests[file] && found != "" && found != file {
+			return ""
+		} else if p.holdsTests[file] {
+			found = file
 		}
 	}
-	return ""
+	return found
 }
 
 func googleName(name string) string {

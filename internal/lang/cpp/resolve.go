@@ -20,15 +20,21 @@ type resolver struct {
 	// classes holds the names of those that each header defines.
 	classes  map[string][]string
 	commands map[string]*compilation
+	// frameworks remembers what isFramework has said.
+	frameworks map[string]bool
 }
 
 func newResolver(tree lang.Tree) lang.Resolver {
-	return &resolver{tree: tree, lists: map[string]*listFile{}, classes: map[string][]string{}}
+	return &resolver{tree: tree, lists: map[string]*listFile{}, classes: map[string][]string{}, frameworks: map[string]bool{}}
 }
 
 func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 	// Any program of the repository may be built from any file.
 	place := &lang.Placement{Project: ".", Space: everywhere, Imports: make([]lang.Resolution, len(head.Imports))}
+	if r.isFramework(file) {
+		place.Space = frameworks
+		return place
+	}
 	var included []lang.Target
 	for at, imp := range head.Imports {
 		switch imp.Kind {
@@ -55,10 +61,10 @@ func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 
 // include finds a file beside its includer, or else every one whose path ends as given, since any folder may be searched.
 func (r *resolver) include(file string, imp lang.Import) (resolved lang.Resolution) {
-	if beside := r.tree.Real(path.Join(path.Dir(file), imp.Spec)); imp.Name != angled && beside != file && r.tree.IsFile(beside) {
+	if beside := r.tree.Real(path.Join(path.Dir(file), imp.Spec)); imp.Name != angled && beside != file && r.tree.IsFile(beside) && !r.isFramework(beside) {
 		return lang.Resolution{Targets: []lang.Target{{File: beside}}}
 	}
-	resolved.Targets = slices.DeleteFunc(r.bySuffix(imp.Spec), func(t lang.Target) bool { return t.File == file })
+	resolved.Targets = slices.DeleteFunc(r.bySuffix(imp.Spec), func(t lang.Target) bool { return t.File == file || r.isFramework(t.File) })
 	if len(resolved.Targets) == 0 {
 		if resolved.Standard = imp.Name == angled && isStandard(imp.Spec); !resolved.Standard {
 			resolved.Package, _, _ = strings.Cut(imp.Spec, "/")
@@ -127,15 +133,13 @@ func (r *resolver) classesOf(file string) []string {
 	return names
 }
 
-var isOutsideFolder = lang.Words(`3rdparty _deps deps extern external googlemock googletest node_modules site-packages subprojects third-party third_party
-	thirdparty vendor`)
-
-// IsOutside reports whether a folder holds another project's code, whose tests are not run.
-func IsOutside(dir string) bool { return slices.ContainsFunc(strings.Split(dir, "/"), isOutsideFolder) }
-
-// IsProgram reports whether a file has a main that starts no test framework.
-func IsProgram(file, src string) bool {
-	return isSource(path.Ext(file)) && strings.Contains(src, "main") && slices.Contains(extract(file, src, false).Imports, hasMain)
+// HoldsTests reports whether a file has a framework's tests, or a main that starts none.
+func HoldsTests(file, src string) bool {
+	if !isSource(path.Ext(file)) {
+		return false
+	}
+	f := extract(file, src, false)
+	return f.Flags&lang.HasTests != 0 || slices.Contains(f.Imports, hasMain)
 }
 
 func (r *resolver) isSuite(file string, head *lang.Head) bool {
@@ -199,6 +203,8 @@ func (r *resolver) Role(file string) lang.Role {
 		return lang.Role{}
 	case isBuildFile(name), isBuildExtension(path.Ext(name)), isTemplate && (isCode(path.Ext(stem)) || isBuildExtension(path.Ext(stem))):
 		// A folder's build file may set the flags of any target, and build any file.
+		return lang.Role{Kind: lang.Settings, Dir: "."}
+	case isCode(path.Ext(name)) && r.isFramework(file):
 		return lang.Role{Kind: lang.Settings, Dir: "."}
 	case isCode(path.Ext(name)):
 		return lang.Role{Kind: lang.Native}

@@ -60,7 +60,7 @@ func (e *extractor) use(symbol int32, tokens []token, at int) {
 		if suffix := strings.IndexByte(t.text, '_'); suffix >= 0 {
 			e.Refer(symbol, t.text[suffix:], lang.Used)
 		}
-	case isName(t):
+	case isName(t) && t.text != "main":
 		e.useWord(symbol, tokens, at)
 	}
 }

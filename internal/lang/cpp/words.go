@@ -20,7 +20,7 @@ var (
 	isAccess = lang.Words(`Q_SIGNALS Q_SLOTS private protected public signals slots`)
 
 	// Libraries and the compiler call these methods, and find these functions by their arguments' types.
-	isImplicitMethod = lang.Words(`DescribeNegationTo DescribeTo MatchAndExplain SetUp SetUpTestCase SetUpTestSuite TearDown TearDownTestCase TearDownTestSuite
+	isImplicitMethod = lang.Words(`DescribeNegationTo DescribeTo MatchAndExplain Perform SetUp SetUpTestCase SetUpTestSuite TearDown TearDownTestCase TearDownTestSuite
 		allocate await_ready await_resume await_suspend await_transform begin construct deallocate destroy end final_suspend get_return_object
 		initial_suspend lock lock_shared return_value return_void serialize setup swap teardown try_lock unhandled_exception unlock unlock_shared what yield_value`)
 	isFoundByType = lang.Words(`AbslHashValue AbslParseFlag AbslStringify AbslUnparseFlag PrintTo begin boost_test_print_type end format_as from_json get
