@@ -36,6 +36,7 @@ func TestDeclarations(t *testing.T) {
 		{"a.h", "#ifdef __cplusplus\nextern \"C\" {\n#endif\ntypedef enum { A, B = 2 } e_t;\n#ifdef __cplusplus\n}\n#endif", "<imports>, <enum e_t>, e_t, A, B"},
 		{"a.h", "BEGIN_NS\nclass API Db : public Base<int> { int n GUARDED_BY(mu);\npublic:\n Db(); void put() LOCKS(mu); };", "<BEGIN_NS>, Db, Db.<constructor>, Db.put"},
 		{"a.cpp", "template <class T> A<T>::A(int n) : b_{n}, c_(n) {}\nA::~A() {}\nbool A::operator()(int) const {}", "A.<constructor>, A.<destructor>, A.operator ()"},
+		{"a.cpp", "Out& operator<<(Out& out, const char (&text)[N]) {}", "operator << of Out"},
 		{"a.cpp", "auto f() -> std::pair<int, int> try { return {}; } catch (...) {}\nauto s = R\"x(}\")x\";", "f, s"},
 		{"a.cpp", "static Adder adder(make);\nstd::string name(\"a\");\nint size(Box box);\nbool on = add([] {});", "adder!, name, size, on!"},
 		{"a.cpp", "static Adder adder(make);\nint main() {}", "adder?, main"},

@@ -146,6 +146,12 @@ func (e *extractor) hold(symbol int32, holders ...string) {
 // parameterTypes returns the names in a function's parameters that may be types of the project.
 func (e *extractor) parameterTypes(d *declaration) (types []string) {
 	for _, parameter := range e.split(e.inside(d.parameters)) {
+		// An array's name stands before its size, or in brackets of its own.
+		for at := parameter.from + 1; at < parameter.to; at = e.after(at) {
+			if e.is(at, "[") || e.is(at, "(") && e.is(at+1, "&") {
+				parameter.to = at
+			}
+		}
 		if last := parameter.to - 1; last > parameter.from && !e.is(last-1, "::") && !e.is(last-1, "const") && isName(e.token(last)) {
 			parameter.to--
 		}
