@@ -50,7 +50,7 @@ func runOneOfGradle(r *repo, file, name string) output {
 // builds holds the output of a whole build for each state of a repository, since a start of Java for each test is slow.
 var builds sync.Map
 
-// resultInBuild finds a test in the reports of a whole build. A class's report also has the tests that it inherits.
+// resultInBuild finds a test in the reports of a whole build. An inherited nested class has its base's name there.
 func resultInBuild(r *repo, file, name, reports string, argv ...string) output {
 	state := r.dir + r.succeed("git", "status", "--porcelain")
 	if _, ok := builds.Load(state); !ok {
@@ -69,7 +69,8 @@ func resultInBuild(r *repo, file, name, reports string, argv ...string) output {
 		check(r.t, err)
 		for _, c := range results.Cases {
 			class, method := pkg+"."+parts[0], lang.TestFunction(file, c.Name)
-			isHeirs := len(parts) == 1 && filepath.Base(found) == "TEST-"+class+".xml"
+			base, _, isNested := strings.Cut(strings.TrimPrefix(c.Class, pkg+"."), "$")
+			isHeirs := isNested && strings.Contains(r.read(file), "extends "+base)
 			if !strings.HasPrefix(c.Class, class) && !isHeirs || len(parts) > 1 && method != parts[len(parts)-1] {
 				continue
 			}
