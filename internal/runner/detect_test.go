@@ -34,7 +34,7 @@ func TestDetect(t *testing.T) {
 			"untested/Cargo.toml": "", "untested/src/lib.rs": "", "tests/test_a.py": "",
 		}, want: []string{"cargo rs", "pytest ."}},
 		{name: "Cargo with a command", files: map[string]string{"Cargo.toml": "", "src/lib.rs": "#[test] fn a() {}"},
-			projects: []config.Project{{Dir: ".", Command: []string{"cargo", "nextest", "run"}}}, want: []string{" ."}},
+			projects: []config.Project{{Dir: ".", Command: []string{"cargo", "nextest", "run"}}}, want: []string{"nextest ."}},
 		{name: "Ruby, PHP and Dart", files: map[string]string{
 			"gem/Gemfile": "", "gem/spec/a_spec.rb": "", "gem/test/a_test.rb": "", "web/composer.json": "", "web/tests/ATest.php": "",
 			"cli/pubspec.yaml": "", "cli/test/a_test.dart": "", "app/pubspec.yaml": "dependencies:\n  flutter:\n    sdk: flutter\n", "app/test/a_test.dart": "",
