@@ -46,3 +46,33 @@ func TestCargoRunsTheSelection(t *testing.T) {
 		})
 	}
 }
+
+func TestChangesThatLeaveTheAffectedRustCodeAsItWas(t *testing.T) {
+	t.Parallel()
+	manifest := func(name, more string) string {
+		return "[package]\nname = \"" + name + "\"\nversion = \"0.1.0\"\n" + more
+	}
+	for name, c := range map[string]struct {
+		before, after tree
+		want          string
+	}{
+		"a mod line brings in tests": {
+			tree{"Cargo.toml": manifest("shop", ""), "src/lib.rs": "\n", "tests/it/main.rs": "\n", "tests/it/late.rs": "#[test]\nfn fails() {}\n"},
+			tree{"tests/it/main.rs": "mod late;\n"}, "tests/it/late.rs",
+		},
+		"a package turns on a feature of another": {
+			tree{
+				"Cargo.toml": "[workspace]\nmembers = [\"core\", \"app\"]\n", "core/Cargo.toml": manifest("core", "[features]\nfast = []\n"),
+				"core/src/lib.rs": "#[test]\nfn is_slow() { assert!(!cfg!(feature = \"fast\")); }\n", "app/src/lib.rs": "\n",
+				"app/Cargo.toml": manifest("app", "[dependencies]\ncore = { path = \"../core\" }\n"),
+			},
+			tree{"app/Cargo.toml": manifest("app", "[dependencies]\ncore = { path = \"../core\", features = [\"fast\"] }\n")}, "core/src/lib.rs",
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepo(t, c.before)
+			r.write(c.after)
+			r.expect(r.ask(0, "affected"), "affected.0.test_file", c.want)
+		})
+	}
+}

@@ -90,7 +90,8 @@ func TestHugeSelectionsFitAndLoseNoFile(t *testing.T) {
 					}
 				}
 			}
-			if len(seen) != len(g.Files) {
+			// The runners of compiled languages are given tests, and no files.
+			if takesFiles := !slices.Contains([]string{"cargo", "nextest", "maven", "gradle", "ctest", "dotnet", "swift"}, r.name); takesFiles && len(seen) != len(g.Files) {
 				t.Errorf("the commands name %d of %d files", len(seen), len(g.Files))
 			}
 		})

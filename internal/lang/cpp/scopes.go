@@ -23,7 +23,11 @@ func (e *extractor) readScope(all span, in *scope) {
 func (e *extractor) readNext(rest span, in *scope) int {
 	at := rest.from
 	switch t := e.tokens[at]; {
-	case t.text == ";", t.text == "}", t.text == "export", t.text == "inline" && e.is(at+1, "namespace"):
+	case t.text == "inline" && e.is(at+1, "namespace"):
+		// It decides what a name means in every file that includes this one.
+		e.MixText(lang.LoadSymbol, "inline "+e.token(at+2).text)
+		return at + 1
+	case t.text == ";", t.text == "}", t.text == "export":
 		return at + 1
 	case in.class != 0 && isAccess(t.text) && (e.is(at+1, ":") || isAccess(e.token(at+1).text)):
 		e.take(in.class, span{at, at + 1}, at)

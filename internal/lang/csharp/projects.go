@@ -2,6 +2,7 @@ package csharp
 
 import (
 	"encoding/xml"
+	"errors"
 	"io"
 	"path"
 	"slices"
@@ -107,7 +108,7 @@ func (r *resolver) readFile(p *project, file string, seen map[string]bool) {
 	for {
 		token, err := decoder.Token()
 		if err != nil {
-			p.isUnsure = p.isUnsure || err != io.EOF
+			p.isUnsure = p.isUnsure || !errors.Is(err, io.EOF)
 			return
 		}
 		element, ok := token.(xml.StartElement)

@@ -190,7 +190,7 @@ func (e *extractor) method(c *class, n syntax.Node) {
 		c.tests = append(c.tests, at)
 	case slices.ContainsFunc(marks, isRunUnnamed):
 		e.AtLoad(at)
-	case isImplicit(name), hasModifier(n, "partial"), slices.ContainsFunc(marks, func(mark string) bool { return !isPlainAttribute(mark) }):
+	case isImplicit(name), strings.HasPrefix(name, "ShouldSerialize"), hasModifier(n, "partial"), slices.ContainsFunc(marks, func(mark string) bool { return !isPlainAttribute(mark) }):
 		symbol.Flags |= lang.Implicit
 	}
 }

@@ -216,9 +216,10 @@ func (r *Reader) UseWords(symbol int32, code string) {
 func isClosed(n syntax.Node) bool {
 	depth, text := 0, n.Text()
 	for at := range len(text) {
-		if text[at] == '{' {
+		switch text[at] {
+		case '{':
 			depth++
-		} else if text[at] == '}' {
+		case '}':
 			depth--
 		}
 		if depth <= 0 {

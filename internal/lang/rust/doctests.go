@@ -29,6 +29,15 @@ func docLines(n syntax.Node) (lines []string, isInner bool) {
 	return lines, text[2] == '!'
 }
 
+// docsWithin returns the text of all doc comments inside a node.
+func docsWithin(outer syntax.Node) (docs []string) {
+	for n := range outer.Descendants() {
+		lines, _ := docLines(n)
+		docs = append(docs, lines...)
+	}
+	return docs
+}
+
 // hasDocs reports whether an attribute gives documentation, as doc = include_str!("../README.md") does.
 func hasDocs(attribute syntax.Node) bool {
 	tokens := lex(attribute.Text())

@@ -23,7 +23,8 @@ var dialect = &flat.Dialect{Grammar: syntax.Rust, IsString: lang.Words(`string_l
 
 type extractor struct {
 	*flat.Reader
-	isBuildScript bool
+	// mayLackHarness is set where a main function may be a test that goes without the harness.
+	isBuildScript, mayLackHarness bool
 	// imports is the symbol for the declarations that matter only to the compiler.
 	imports int32
 	leaves  []leaf
@@ -45,11 +46,14 @@ type extractor struct {
 	later []func()
 }
 
+var holdsOtherPrograms = lang.Words(`benches examples src ui`)
+
 func extract(path, src string, hash bool) *lang.File {
 	return dialect.ReadAs(reshape(src), src, hash, func(r *flat.Reader, root syntax.Node) {
 		e := &extractor{
 			Reader: r, isBuildScript: path == "build.rs" || strings.HasSuffix(path, "/build.rs"), imports: r.Declare(lang.ImportsName, lang.Value, 0, 0),
-			aliases: map[string][][]string{}, items: map[string][]int32{}, mods: map[string]bool{}, named: map[string]bool{}, callsMethods: map[int32]bool{},
+			mayLackHarness: !slices.ContainsFunc(strings.Split(path, "/"), holdsOtherPrograms),
+			aliases:        map[string][][]string{}, items: map[string][]int32{}, mods: map[string]bool{}, named: map[string]bool{}, callsMethods: map[int32]bool{},
 		}
 		r.Symbols[e.imports].Flags |= lang.Private
 		r.Visit = func(symbol int32, n syntax.Node) bool {
@@ -133,6 +137,7 @@ func (e *extractor) readItems(list syntax.Node, inherited []syntax.Node) {
 			}
 		case "macro_definition":
 			e.TakeShape(e.declare(name+"!", lang.Function, it), it.Node)
+			e.docTest("self", it.Node, docsWithin(it.Node), syntax.Node{})
 		case "trait_item":
 			e.trait(name, it)
 		case "impl_item":
@@ -179,6 +184,9 @@ func (e *extractor) module(name string, it item) {
 	e.mods[name] = true
 	if body := it.Field("body"); body.Exists() {
 		e.TakeAround(e.imports, it.Node, body)
+		if visibility := it.Find("visibility_modifier"); visibility.Exists() {
+			e.MixText(lang.LoadSymbol, visibility.Text()+name)
+		}
 		outer := e.mod
 		e.mod = append(slices.Clip(outer), name)
 		e.readItems(body, it.attributes)
@@ -198,8 +206,8 @@ func (e *extractor) module(name string, it item) {
 		}
 	}
 	e.Sites = append(e.Sites, lang.Site{Import: child, Line: line})
-	// Attributes decide whether the module is built, and from which file.
-	if e.TakeShape(e.imports, it.Node); len(it.attributes) > it.own && e.Hashing {
+	// Paths are resolved by the layout, so none has an edge to the line that decides whether the module is built, and who sees it.
+	if e.TakeShape(e.imports, it.Node); e.Hashing {
 		for _, n := range append(slices.Clip(it.attributes), it.Node) {
 			e.MixText(lang.LoadSymbol, strings.Join(strings.Fields(n.Text()), ""))
 		}
@@ -208,13 +216,15 @@ func (e *extractor) module(name string, it item) {
 
 func (e *extractor) function(name string, it item) {
 	at := e.declare(name, lang.Function, it)
-	e.TakeFunction(at, it.Node, it.Field("body"))
+	e.takeFunction(at, it)
 	switch {
 	case it.has(isTestAttribute):
 		e.Test(at, strings.Join(append(slices.Clip(e.mod), name), "::"))
 		e.Symbols[at].Flags |= lang.Private
 	case it.has(isRunUnnamed), name == "main" && e.isBuildScript:
 		e.AtLoad(at)
+	case name == "main" && len(e.mod) == 0 && e.mayLackHarness:
+		e.Test(at, name)
 	}
 	// A procedural macro is used under another name than its function's.
 	for _, attribute := range it.attributes[it.own:] {
@@ -230,6 +240,33 @@ func (e *extractor) function(name string, it item) {
 	}
 }
 
+// takeFunction counts as shape a body that the compiler may run. An impl in a body serves code that never calls the function.
+func (e *extractor) takeFunction(at int32, it item) {
+	body := it.Field("body")
+	if strings.Contains(it.Find("function_modifiers").Text(), "const") {
+		e.TakeShape(at, it.Node)
+	} else {
+		e.TakeFunction(at, it.Node, body)
+	}
+	if !strings.Contains(body.Text(), "impl") {
+		return
+	}
+	for n := range body.Descendants() {
+		if self := headOf(n.Field("type")); n.Kind() == "impl_item" && len(self) > 0 && !declaresType(body, self[len(self)-1]) {
+			e.impl(item{Node: n})
+		}
+	}
+}
+
+func declaresType(body syntax.Node, name string) bool {
+	for n := range body.Descendants() {
+		if kind := n.Kind(); (kind == "struct_item" || kind == "enum_item" || kind == "union_item") && n.Field("name").Text() == name {
+			return true
+		}
+	}
+	return false
+}
+
 // These macros declare the names that follow one of these words, and nothing else.
 var (
 	isDeclaringMacro = lang.Words(`bitflags lazy_static thread_local`)
@@ -242,6 +279,7 @@ func (e *extractor) expansion(it item) {
 	s := &stream{tokens: lex(it.Text())}
 	path := s.path()
 	macro := path[len(path)-1]
+	e.docTest("self", it.Node, docsWithin(it.Node), syntax.Node{})
 	if isDeclaringMacro(macro) {
 		for ; s.at < len(s.tokens); s.at++ {
 			if name := s.peek(1); isDeclaringWord(s.peek(0).text) && name.isName() && !name.is("ref") {

@@ -17,9 +17,12 @@ type leaf struct {
 	name string
 	path []string
 	// mod is the inline module that it stands in.
-	mod      []string
-	isPublic bool
+	mod []string
+	// visibility is what stands before "use".
+	visibility string
 }
+
+func (l leaf) isPublic() bool { return strings.HasPrefix(l.visibility, "pub") }
 
 // The specs of the imports that name no module.
 const (
@@ -33,13 +36,13 @@ const (
 func (e *extractor) readUse(n syntax.Node, mod []string) {
 	line, _ := n.Lines()
 	s := &stream{tokens: lex(n.Text())}
-	isPublic := s.peek(0).is("pub")
+	visibility := n.Find("visibility_modifier").Text()
 	s.at = slices.IndexFunc(s.tokens, func(t token) bool { return t.is("use") || t.is("extern") }) + 1
 	if s.peek(-1).is("extern") {
 		s.at++
 	}
 	for _, l := range useTree(s, nil) {
-		l.path, l.mod, l.isPublic = fromFile(l.path, mod), mod, isPublic
+		l.path, l.mod, l.visibility = fromFile(l.path, mod), mod, visibility
 		e.leaves = append(e.leaves, l)
 		if l.name == lang.Star {
 			e.Sites = append(e.Sites, lang.Site{Import: module(l.path), Line: line, Names: []lang.Taken{{Name: lang.Star}}})
@@ -107,7 +110,7 @@ func (e *extractor) linkLeaves() {
 	var silent []leaf
 	for _, l := range e.leaves {
 		last := l.path[len(l.path)-1]
-		isShared := l.isPublic || e.hasChildren && len(l.mod) == 0
+		isShared := l.isPublic() || e.hasChildren && len(l.mod) == 0
 		switch {
 		case l.name != lang.Star:
 			e.usePath(e.imports, l.path, "")
@@ -115,19 +118,23 @@ func (e *extractor) linkLeaves() {
 				e.passOn(l)
 			}
 			// A trait brings its methods.
-			if !l.isPublic && !e.named[l.name] && (isUpper(last) || l.name == "_") {
+			if !l.isPublic() && !e.named[l.name] && (isUpper(last) || l.name == "_") {
 				silent = append(silent, l)
 			}
 		case isUpper(last):
-			silent = append(silent, l)
-		case isShared && l.path[0] != "self" || l.isPublic:
+			// The variants of an enum are found through it, with no edge to it.
+			if silent = append(silent, l); isShared {
+				e.usePath(lang.LoadSymbol, l.path, "")
+				e.MixText(lang.LoadSymbol, l.visibility+module(l.path).Spec)
+			}
+		case isShared && l.path[0] != "self" || l.isPublic():
 			// What is found through it has no edge to it.
-			e.MixText(lang.LoadSymbol, module(l.path).Spec)
+			e.MixText(lang.LoadSymbol, l.visibility+module(l.path).Spec)
 		}
 	}
 	for _, l := range silent {
 		for at, symbol := range e.Symbols {
-			if (symbol.Kind == lang.Function || symbol.Kind == lang.Method) && e.callsMethods[int32(at)] || l.name == lang.Star && symbol.Kind == lang.Function {
+			if (symbol.Kind == lang.Function || symbol.Kind == lang.Method) && e.callsMethods[int32(at)] || l.name == lang.Star && int32(at) != lang.LoadSymbol {
 				e.usePath(int32(at), l.path, "")
 			}
 		}
@@ -136,9 +143,12 @@ func (e *extractor) linkLeaves() {
 
 func (e *extractor) passOn(l leaf) {
 	at := e.Declare(strings.Join(append(slices.Clone(l.mod), lang.PassedPrefix+l.name), "."), lang.Value, 0, 0)
-	e.MixHash(at, xxh3.HashString(module(l.path).Spec), true)
+	e.MixHash(at, xxh3.HashString(l.visibility+module(l.path).Spec), true)
+	if last := l.path[len(l.path)-1]; last != l.name && isUpper(last) {
+		e.lendMethods(l.name, last)
+	}
 	e.usePath(at, l.path, "")
-	if e.usePath(at, l.path, "!"); l.isPublic && len(l.mod) == 0 {
+	if e.usePath(at, l.path, "!"); l.isPublic() && len(l.mod) == 0 {
 		e.Symbols[at].Flags |= lang.Exported
 	}
 }

@@ -36,9 +36,14 @@ func isUpper(name string) bool {
 	return unicode.IsUpper(first)
 }
 
+// isLikePrimitive reports whether a name is a primitive type's, or is formed like one, as u24 is. A module may have such a name too.
+func isLikePrimitive(name string) bool {
+	return isPrimitive(name) || len(name) > 1 && strings.Contains("fiu", name[:1]) && strings.Trim(name[1:], "0123456789") == ""
+}
+
 // itemAt returns the place in a path of the item that it names. What follows is that item's members.
 func itemAt(path []string) int {
-	if at := slices.IndexFunc(path, func(part string) bool { return isUpper(part) || isPrimitive(part) }); at >= 0 {
+	if at := slices.IndexFunc(path, func(part string) bool { return isUpper(part) || isLikePrimitive(part) }); at >= 0 {
 		return at
 	}
 	return len(path) - 1
@@ -52,7 +57,7 @@ func (e *extractor) readPassage(p passage) {
 		switch {
 		case t.isString:
 			e.readString(t.text, before.is("=") && !s.peek(1).is(";"))
-		case !t.isName(), isKeyword(t.text) && !s.peek(1).is("::"), before.is("fn") && !inMacro:
+		case !t.isName(), isKeyword(t.text) && !t.isRaw && !s.peek(1).is("::"), before.is("fn") && !inMacro:
 		case before.is("."):
 			if inMacro || s.peek(1).is("(") || s.peek(1).is("::") {
 				e.UseMember(p.symbol, t.text)
@@ -94,7 +99,7 @@ func (e *extractor) readString(text string, isSetting bool) {
 	for _, after := range strings.Split(text, "{")[1:] {
 		inside, _, _ := strings.Cut(after, "}")
 		for _, name := range strings.FieldsFunc(inside, func(r rune) bool { return !isWordPart(r) }) {
-			if isUpper(name) {
+			if isUpper(name) || len(e.items[name]) > 0 || len(e.aliases[name]) > 0 {
 				e.usePath(symbol, []string{name}, "")
 			}
 		}
@@ -166,7 +171,7 @@ func (e *extractor) follow(symbol int32, path []string, suffix string, depth int
 		if suffix != "" {
 			e.useIn(symbol, module(path[:item]), name+suffix)
 		}
-		if isPrimitive(name) && item+1 < len(path) {
+		if isLikePrimitive(name) && item+1 < len(path) {
 			e.useIn(symbol, module(path[:item+1]), path[item+1])
 		}
 	case item > 0:
@@ -174,7 +179,9 @@ func (e *extractor) follow(symbol int32, path []string, suffix string, depth int
 		e.useIn(symbol, lang.Import{Spec: anywhere}, name+suffix)
 	case name == "Self", isPrimitive(name) && len(path) == 1:
 	default:
-		e.useBare(symbol, name, isImported)
+		if e.useBare(symbol, name, isImported); e.mods[name] && len(path) > 1 {
+			e.useIn(symbol, module(path[:1]), path[1])
+		}
 	}
 }
 

@@ -47,11 +47,30 @@ func (s *source) unit() string {
 	return s.own()
 }
 
+// testRoots returns the units of the integration tests that the file may be a module of.
+func (s *source) testRoots() (units []string) {
+	for dir := path.Dir(s.file); dir != s.dir && dir != "."; dir = path.Dir(dir) {
+		if root := path.Join(dir, "main.rs"); s.tree.IsFile(root) {
+			return []string{s.source(root).unit()}
+		}
+		names, _ := s.tree.List(dir)
+		for _, name := range names {
+			if other := s.source(path.Join(dir, name)); path.Ext(name) == ".rs" && other.target.Name != "" {
+				units = append(units, other.unit())
+			}
+		}
+	}
+	return units
+}
+
 func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 	s := r.source(file)
 	place := &lang.Placement{Project: s.dir, Space: s.own(), Unit: s.unit(), Needs: []string{s.own(), s.space(cargo.Build)}}
 	if s.target.Kind == cargo.Test {
 		place.Needs = append(place.Needs, s.space(cargo.Bin))
+		if s.target.Name == "" && head.Flags&lang.HasTests != 0 {
+			place.Needs = append(place.Needs, s.testRoots()...)
+		}
 	}
 	spaces, visible := []string{s.own()}, r.needs(s.pkg)
 	for _, p := range visible {
@@ -242,7 +261,15 @@ func (s *source) parent(file string) string {
 
 func (r *resolver) Role(file string) lang.Role {
 	switch dir, name := path.Dir(file), path.Base(file); {
-	case name == cargo.FileName, name == "Cargo.lock", name == "rust-toolchain", name == "rust-toolchain.toml":
+	case name == cargo.FileName:
+		// A feature that one package asks of another is on for all that are built with it.
+		for _, p := range r.needs(r.packageOf(file)) {
+			for len(p.Features) > 0 && dir != "." && !lang.Within(path.Join(p.dir, name), dir) {
+				dir = path.Dir(dir)
+			}
+		}
+		return lang.Role{Kind: lang.Settings, Dir: dir}
+	case name == "Cargo.lock", name == "rust-toolchain", name == "rust-toolchain.toml":
 		return lang.Role{Kind: lang.Settings, Dir: dir}
 	case path.Base(dir) == ".cargo" && strings.HasPrefix(name, "config"), path.Base(dir) == ".config" && name == "nextest.toml":
 		return lang.Role{Kind: lang.Settings, Dir: path.Dir(dir)}

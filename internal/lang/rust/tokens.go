@@ -13,9 +13,11 @@ import (
 type token struct {
 	text     string
 	isString bool
+	// isRaw is set for a name that is written with r#, and so is no keyword.
+	isRaw bool
 }
 
-func (t token) is(text string) bool { return !t.isString && t.text == text }
+func (t token) is(text string) bool { return !t.isString && !t.isRaw && t.text == text }
 
 func (t token) isName() bool {
 	first, _ := utf8.DecodeRuneInString(t.text)
@@ -36,14 +38,15 @@ func lex(src string) (tokens []token) {
 			src = afterComment(src)
 		case (word == "r" || word == "br" || word == "cr") && strings.HasPrefix(raw, `"`):
 			word, src, _ = strings.Cut(raw[1:], `"`+hashes)
-			tokens = append(tokens, token{word, true})
+			tokens = append(tokens, token{text: word, isString: true})
 		case word == "r" && hashes == "#":
-			src = raw
+			src = strings.TrimLeftFunc(raw, isWordPart)
+			tokens = append(tokens, token{text: raw[:len(raw)-len(src)], isRaw: true})
 		case word != "":
 			tokens, src = append(tokens, token{text: word}), src[len(word):]
 		case src[0] == '"':
 			end := endOfQuoted(src)
-			tokens, src = append(tokens, token{strings.ReplaceAll(src[1:end], `\\`, `\`), true}), src[min(end+1, len(src)):]
+			tokens, src = append(tokens, token{text: strings.ReplaceAll(src[1:end], `\\`, `\`), isString: true}), src[min(end+1, len(src)):]
 		case src[0] == '\'':
 			src = afterQuote(src)
 		case strings.HasPrefix(src, "::"), strings.HasPrefix(src, ".."), strings.HasPrefix(src, "!="):
@@ -57,9 +60,10 @@ func lex(src string) (tokens []token) {
 
 func endOfQuoted(src string) int {
 	for at := 1; at < len(src); at++ {
-		if src[at] == src[0] {
+		switch src[at] {
+		case src[0]:
 			return at
-		} else if src[at] == '\\' {
+		case '\\':
 			at++
 		}
 	}

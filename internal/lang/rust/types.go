@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"winnow/internal/lang"
 	"winnow/internal/lang/syntax"
 )
@@ -13,12 +15,7 @@ import (
 func (e *extractor) dataType(name string, it item) {
 	e.TakeShape(e.declare(name, lang.Type, it), it.Node)
 	// A field or a variant may have examples of its own.
-	var docs []string
-	for n := range it.Descendants() {
-		lines, _ := docLines(n)
-		docs = append(docs, lines...)
-	}
-	e.docTest(name, it.Node, docs, syntax.Node{})
+	e.docTest(name, it.Node, docsWithin(it.Node), syntax.Node{})
 }
 
 // typeAlias lets a value of the type behind an alias have the methods that are written for the alias.
@@ -26,17 +23,22 @@ func (e *extractor) typeAlias(name string, it item) {
 	at := e.declare(name, lang.Type, it)
 	e.TakeShape(at, it.Node)
 	if behind := headOf(it.Field("type")); len(behind) > 0 {
-		link := e.Declare("<alias "+name+">", lang.Method, 0, 0)
-		e.Symbols[link].Flags |= lang.Implicit
-		e.Add(link, lang.Ref{Kind: lang.Scoped, Name: name})
 		e.later = append(e.later, func() {
 			if owner, isOwn := e.ownerOf(behind); isOwn {
-				e.Add(link, lang.Ref{Kind: lang.Scoped, Use: lang.HeldBy, Name: owner})
+				e.lendMethods(name, owner)
 			} else {
-				e.Add(link, lang.Ref{Kind: lang.Scoped, Use: lang.HeldBy, Name: name})
+				e.lendMethods(name, name)
 			}
 		})
 	}
+}
+
+// lendMethods gives a type the methods that are written for another name of it.
+func (e *extractor) lendMethods(alias, owner string) {
+	link := e.Declare("<alias "+alias+">", lang.Method, 0, 0)
+	e.Symbols[link].Flags |= lang.Implicit
+	e.Add(link, lang.Ref{Kind: lang.Scoped, Name: alias})
+	e.Add(link, lang.Ref{Kind: lang.Scoped, Use: lang.HeldBy, Name: owner})
 }
 
 // trait gives a method with a body no owner, since it may be called on a type that nothing ties to the trait.
@@ -44,7 +46,7 @@ func (e *extractor) trait(name string, it item) {
 	at := e.declare(name, lang.Type, it)
 	e.TakeAround(at, it.Node, it.Field("body"))
 	e.eachItem(it.Field("body"), nil, func(inner item) {
-		member := inner.Field("name").Text()
+		member := strings.TrimPrefix(inner.Field("name").Text(), "r#")
 		e.docTest(name+"::"+member, inner.Node, inner.docs, syntax.Node{})
 		if inner.Kind() != "function_item" && !inner.Field("value").Exists() {
 			e.takeAttributes(at, inner)
@@ -54,7 +56,11 @@ func (e *extractor) trait(name string, it item) {
 		method := e.Top(name+"."+member, lang.Method, inner.Node)
 		e.Add(method, lang.Ref{Kind: lang.Local, Index: at})
 		e.takeAttributes(method, inner)
-		e.TakeFunction(method, inner.Node, inner.Field("body"))
+		e.takeFunction(method, inner)
+		// Every impl must fit the signature, also one whose method nothing calls.
+		if head := strings.TrimSuffix(inner.Text(), inner.Field("body").Text()); e.Hashing && inner.Kind() == "function_item" {
+			e.MixHash(at, xxh3.HashString(strings.Join(strings.Fields(head), "")), true)
+		}
 	})
 }
 
@@ -154,7 +160,7 @@ func (e *extractor) readImpl(it item) {
 		at := declare(name, inner.Node)
 		e.Add(at, lang.Ref{Kind: lang.Local, Index: header})
 		e.takeAttributes(at, inner)
-		e.TakeFunction(at, inner.Node, inner.Field("body"))
+		e.takeFunction(at, inner)
 		switch {
 		case isWrapped:
 			e.Symbols[at].Flags |= lang.Implicit

@@ -135,10 +135,11 @@ func (r *resolver) Resolve(file string, head *lang.Head) *lang.Placement {
 	inherits := false
 	for _, imp := range head.Imports {
 		var resolved lang.Resolution
-		if imp.Kind == lang.Base {
+		switch imp.Kind {
+		case lang.Base:
 			resolved = flat.ResolveBase(r.tree, imp.Spec, ".swift")
 			inherits = inherits || slices.ContainsFunc(resolved.Targets, func(t lang.Target) bool { return r.isAmongTests(t.File) })
-		} else if imp.Kind == lang.Module {
+		case lang.Module:
 			resolved = r.resolveModule(imp.Spec, others)
 		}
 		place.Imports = append(place.Imports, resolved)

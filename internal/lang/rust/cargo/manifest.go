@@ -29,7 +29,8 @@ type Manifest struct {
 	Example   []Section
 	Bench     []Section
 	Dependencies
-	Target map[string]Dependencies
+	Target   map[string]Dependencies
+	Features map[string]any
 }
 
 // A Section is one that declares a target.
