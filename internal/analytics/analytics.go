@@ -7,10 +7,10 @@ package analytics
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"winnow/internal/history"
+	"winnow/internal/refusal"
 	"winnow/internal/runfiles"
 	"winnow/internal/triage"
 )
@@ -19,13 +19,22 @@ import (
 type Project struct {
 	ID, Name string
 	History  *history.Reader
-	Files    runfiles.Folder
+	Files    Shelf
 	Now      time.Time
+	// Uploads, if it is set, answers for sessions that are more than their runs.
+	Uploads func(context.Context, SessionArgs) (*Sessions, error)
+}
+
+// A Shelf keeps the files of runs.
+type Shelf interface {
+	List(ctx context.Context, runID string, now time.Time) ([]runfiles.File, error)
+	// Policy says how long they last.
+	Policy() string
 }
 
 // A Scope is in the arguments of every question.
 type Scope struct {
-	ProjectID string `json:"projectId" help:"not needed"`
+	ProjectID string `json:"projectId" help:"needed only among several"`
 }
 
 // Project returns the id of the project that is asked about, or "".
@@ -47,6 +56,9 @@ type RunArgs struct {
 	RunID string `json:"testRunId" is:"required" help:"a run's id, or its start"`
 }
 
+// Run returns the id that was given.
+func (a RunArgs) Run() string { return a.RunID }
+
 // FindRun returns the run that has an id, or else the only one whose id starts so.
 func FindRun(ctx context.Context, past *history.Reader, id string) (*history.Run, error) {
 	if run, err := past.RunByID(ctx, id); run != nil || err != nil {
@@ -57,9 +69,9 @@ func FindRun(ctx context.Context, past *history.Reader, id string) (*history.Run
 	case err != nil:
 		return nil, err
 	case len(runs) == 0:
-		return nil, fmt.Errorf("no run has an id that starts with %.100q; list_test_runs and `winnow query runs` list them", id)
+		return nil, refusal.Missing.Errorf("no run has an id that starts with %.100q; list_test_runs and `winnow query runs` list them", id)
 	case len(runs) > 1:
-		return nil, fmt.Errorf("several runs have an id that starts with %q, such as %s and %s; give more of it", id, runs[0].ID, runs[1].ID)
+		return nil, refusal.Invalid.Errorf("several runs have an id that starts with %q, such as %s and %s; give more of it", id, runs[0].ID, runs[1].ID)
 	}
 	return &runs[0], nil
 }
@@ -72,7 +84,8 @@ type Page struct {
 	HasMore bool `json:"hasMore"`
 }
 
-func pageOf(limit, offset, total int) Page { return Page{limit, offset, total, offset < total-limit} }
+// PageOf describes a page of a list.
+func PageOf(limit, offset, total int) Page { return Page{limit, offset, total, offset < total-limit} }
 
 func cut[T any](rows []T, limit, offset int) []T {
 	rows = rows[min(offset, len(rows)):]

@@ -2,11 +2,10 @@ package analytics
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"time"
 
 	"winnow/internal/history"
+	"winnow/internal/refusal"
 	"winnow/internal/report"
 	"winnow/internal/text"
 	"winnow/internal/triage"
@@ -48,13 +47,13 @@ type Side struct {
 // CompareTest sets a test's results on two commits, or in two runs, side by side.
 func CompareTest(ctx context.Context, p *Project, args CompareArgs) (*Comparison, error) {
 	if args.BeforeCommit+args.BeforeRunID == "" || args.AfterCommit+args.AfterRunID == "" {
-		return nil, errors.New("a side is missing; give beforeCommit and afterCommit, or beforeRunId and afterRunId")
+		return nil, refusal.Invalid.Errorf("a side is missing; give beforeCommit and afterCommit, or beforeRunId and afterRunId")
 	}
 	tests, err := findTests(ctx, p.History, args.Name, "")
 	if err != nil {
 		return nil, err
 	} else if len(tests) == 0 {
-		return nil, fmt.Errorf("no test called %.200q is recorded; get_test_run_details lists a run's tests", args.Name)
+		return nil, refusal.Missing.Errorf("no test called %.200q is recorded; get_test_run_details lists a run's tests", args.Name)
 	}
 	before, err := p.side(ctx, tests, args.Name, args.BeforeRunID, args.BeforeCommit)
 	if err != nil {
@@ -80,7 +79,7 @@ func (p *Project) side(ctx context.Context, tests []history.Test, name, runID, c
 		if runID, err = p.runOn(ctx, tests, commit); err != nil {
 			return nil, err
 		} else if runID == "" {
-			return nil, fmt.Errorf("%.200q has no result on a commit that starts with %.100q; get_test_history lists its commits", name, commit)
+			return nil, refusal.Missing.Errorf("%.200q has no result on a commit that starts with %.100q; get_test_history lists its commits", name, commit)
 		}
 	}
 	run, err := FindRun(ctx, p.History, runID)
@@ -92,9 +91,9 @@ func (p *Project) side(ctx context.Context, tests []history.Test, name, runID, c
 	case err != nil:
 		return nil, err
 	case len(entries) == 0:
-		return nil, fmt.Errorf("%.200q has no result in the run %s; get_test_history lists its runs", name, run.ID)
+		return nil, refusal.Missing.Errorf("%.200q has no result in the run %s; get_test_history lists its runs", name, run.ID)
 	case len(entries) > 1:
-		return nil, fmt.Errorf("%.200q means %d tests; give one in full, such as %q or %q", name, len(entries), entries[0].String(), entries[1].String())
+		return nil, refusal.Invalid.Errorf("%.200q means %d tests; give one in full, such as %q or %q", name, len(entries), entries[0].String(), entries[1].String())
 	}
 	return &entries[0], nil
 }

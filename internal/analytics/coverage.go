@@ -192,3 +192,43 @@ func UntestedFiles(ctx context.Context, p *Project, args UntestedArgs) (*Covered
 	files = slices.DeleteFunc(LeastCovered(files, plainPath(args.File)), func(f report.FileCoverage) bool { return Percentage(f.Lines) > args.Most })
 	return coveredFiles(files, hasCoverage, args.Limit, args.Offset), err
 }
+
+// CoverageFilesArgs is the arguments of CoverageFiles.
+type CoverageFilesArgs struct {
+	Scope
+	File   string  `json:"filePath" help:"only paths that hold this"`
+	Least  float64 `json:"minCoverage" range:"0..100" help:"in percent of lines"`
+	Most   float64 `json:"maxCoverage" default:"100" range:"0..100" help:"in percent of lines"`
+	By     string  `json:"sortBy" default:"coverage" enum:"path coverage" help:"what to sort by"`
+	Order  string  `json:"sortOrder" default:"asc" enum:"asc desc" help:"which way to sort"`
+	Limit  int     `json:"limit" default:"100" range:"1..100" help:"most files"`
+	Offset int     `json:"offset" range:"0.." help:"files to skip"`
+}
+
+// CoveragePage is some of the files of the latest coverage.
+type CoveragePage struct {
+	*CoveredFiles
+	Page Page `json:"pagination"`
+	// Overall is the covered share of all lines.
+	Overall *float64 `json:"overallCoverage,omitempty"`
+}
+
+// CoverageFiles lists files by their path or their coverage.
+func CoverageFiles(ctx context.Context, p *Project, args CoverageFilesArgs) (*CoveragePage, error) {
+	all, hasCoverage, err := p.coverage(ctx)
+	page := &CoveragePage{}
+	if hasCoverage {
+		page.Overall = new(Percentage(report.Total(all).Lines))
+	}
+	files := slices.DeleteFunc(LeastCovered(all, plainPath(args.File)), func(f report.FileCoverage) bool {
+		return Percentage(f.Lines) < args.Least || Percentage(f.Lines) > args.Most
+	})
+	if args.By == "path" {
+		slices.SortFunc(files, func(a, b report.FileCoverage) int { return cmp.Compare(a.Path, b.Path) })
+	}
+	if args.Order == "desc" {
+		slices.Reverse(files)
+	}
+	page.CoveredFiles, page.Page = coveredFiles(files, hasCoverage, args.Limit, args.Offset), PageOf(args.Limit, args.Offset, len(files))
+	return page, err
+}

@@ -53,7 +53,7 @@ func SearchFailures(ctx context.Context, p *Project, args SearchArgs) (*Matches,
 	if err == nil && (total == args.Limit || args.Offset > 0) {
 		total, err = p.History.CountFailures(ctx, search)
 	}
-	page := pageOf(args.Limit, args.Offset, total)
+	page := PageOf(args.Limit, args.Offset, total)
 	return &Matches{each(entries, func(e *history.Entry) Match {
 		return Match{shortName(&e.Test), e.Label, e.File, e.RunID, text.OrNull(e.Branch), text.OrNull(e.Commit), text.OrNull(e.Message), text.OrNull(e.Detail), e.Started, e.String()}
 	}), total, page.HasMore, text.OrNull(args.Query), page}, err

@@ -2,13 +2,13 @@ package analytics
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"time"
 
 	"winnow/internal/history"
+	"winnow/internal/refusal"
 	"winnow/internal/runfiles"
 )
 
@@ -19,6 +19,7 @@ import (
 type kept struct {
 	*history.Run
 	reports, logs []runfiles.File
+	policy        string
 }
 
 func (p *Project) kept(ctx context.Context, args RunArgs) (*kept, error) {
@@ -26,10 +27,10 @@ func (p *Project) kept(ctx context.Context, args RunArgs) (*kept, error) {
 	if err != nil {
 		return nil, err
 	}
-	files, err := p.Files.List(run.ID, p.Now)
-	k := &kept{Run: run}
+	files, err := p.Files.List(ctx, run.ID, p.Now)
+	k := &kept{Run: run, policy: p.Files.Policy()}
 	for _, file := range files {
-		if file.Name == runfiles.LogName {
+		if file.IsLog {
 			k.logs = append(k.logs, file)
 		} else {
 			k.reports = append(k.reports, file)
@@ -38,19 +39,15 @@ func (p *Project) kept(ctx context.Context, args RunArgs) (*kept, error) {
 	return k, err
 }
 
-func keptFor() string {
-	return fmt.Sprintf("Files are kept for the latest %d runs that have any, and at most %d days.", runfiles.MaxRuns, runfiles.MaxDays)
-}
-
-func noReport() string {
-	return "No report file of this run is kept; get_test_run_details has its results. " + keptFor()
+func (k *kept) noReport() string {
+	return "No report file of this run is kept; get_test_run_details has its results. " + k.policy
 }
 
 func (k *kept) noLog() string {
 	if k.Source != history.Wrapped && k.Source != history.Captured {
 		return "This run has no log, since winnow did not see it run; get_test_run_details has its errors."
 	}
-	return "No log of this run is kept; get_test_run_details has its errors. Output to a terminal is not logged. " + keptFor()
+	return "No log of this run is kept; get_test_run_details has its errors. Output to a terminal is not logged. " + k.policy
 }
 
 // named returns the file that has a name. None says why there may be no files.
@@ -58,10 +55,10 @@ func named(files []runfiles.File, name, none string) (*runfiles.File, error) {
 	if at := slices.IndexFunc(files, func(f runfiles.File) bool { return f.Name == name }); at >= 0 {
 		return &files[at], nil
 	} else if len(files) == 0 {
-		return nil, errors.New(none)
+		return nil, refusal.Missing.Errorf("%s", none)
 	}
 	names := each(cut(files, 20, 0), func(f *runfiles.File) string { return f.Name })
-	return nil, fmt.Errorf("the run has no file called %.200q; give one of: %s", name, strings.Join(names, ", "))
+	return nil, refusal.Missing.Errorf("the run has no file called %.200q; give one of: %s", name, strings.Join(names, ", "))
 }
 
 func (p *Project) secondsLeft(file *runfiles.File) int { return int(file.Expires.Sub(p.Now).Seconds()) }
@@ -91,10 +88,12 @@ func ReportFiles(ctx context.Context, p *Project, args RunArgs) (*Reports, error
 	if err != nil {
 		return nil, err
 	}
-	reports := &Reports{RunID: k.ID, ProjectID: p.ID, ProjectName: p.Name, Message: noReport()}
-	reports.Files = each(k.reports, func(f *runfiles.File) ReportFile { return ReportFile{f.Name, f.Size, f.ContentType(), f.URL()} })
+	reports := &Reports{RunID: k.ID, ProjectID: p.ID, ProjectName: p.Name, Message: k.noReport()}
+	reports.Files = each(k.reports, func(f *runfiles.File) ReportFile {
+		return ReportFile{f.Name, f.Size, runfiles.ContentType(f.Name), f.URL}
+	})
 	if len(k.reports) > 0 {
-		reports.ExpiresIn, reports.Message = p.secondsLeft(&k.reports[0]), keptFor()
+		reports.ExpiresIn, reports.Message = p.secondsLeft(&k.reports[0]), k.policy
 	}
 	return reports, nil
 }
@@ -102,7 +101,7 @@ func ReportFiles(ctx context.Context, p *Project, args RunArgs) (*Reports, error
 // LinkArgs is the arguments of ReportLink.
 type LinkArgs struct {
 	RunArgs
-	Name string `json:"filename" help:"one that get_report lists; else the first"`
+	Name string `json:"filename" help:"one that get_report lists; else index.html or the first"`
 }
 
 // A Link is the address of a file. It lasts until ExpiresAt at most, and Message
@@ -124,13 +123,14 @@ func ReportLink(ctx context.Context, p *Project, args LinkArgs) (*Link, error) {
 	}
 	files := slices.Concat(k.reports, k.logs)
 	if args.Name == "" && len(files) > 0 {
-		args.Name = files[0].Name
+		isIndex := func(f runfiles.File) bool { return path.Base(f.Name) == "index.html" }
+		args.Name = files[max(0, slices.IndexFunc(files, isIndex))].Name
 	}
-	file, err := named(files, args.Name, noReport())
+	file, err := named(files, args.Name, k.noReport())
 	if err != nil {
 		return nil, err
 	}
-	return &Link{file.URL(), file.Name, k.ID, file.Expires, p.secondsLeft(file), keptFor()}, nil
+	return &Link{file.URL, file.Name, k.ID, file.Expires, p.secondsLeft(file), k.policy}, nil
 }
 
 // LogArgs is the arguments of RunLogs.
@@ -144,9 +144,9 @@ type LogArgs struct {
 
 // Logs is a run's logs, or else a page of one.
 type Logs struct {
-	Files []LogFile `json:"files,omitzero"`
-	*LogPage
-	Message string `json:"message,omitempty"`
+	Files    []LogFile `json:"files,omitzero"`
+	*LogPage `is:"optional"`
+	Message  string `json:"message,omitempty"`
 }
 
 // A LogFile is what a run printed.

@@ -18,6 +18,8 @@ type Health struct {
 	Flaky       int      `json:"flakyTestCount"`
 	Trend       string   `json:"trend" enum:"up down stable"`
 	Period      Period   `json:"period"`
+	// Results counts those of the period that passed or failed, for a route.
+	Results int `json:"-"`
 }
 
 // A Period is the latest days.
@@ -39,5 +41,5 @@ func ProjectHealth(ctx context.Context, p *Project, args PeriodArgs) (*Health, e
 	}
 	flakes, err := p.flakes(ctx, args)
 	trend := map[string]string{"improving": "up", "declining": "down", "stable": "stable"}[health.Trend]
-	return &Health{p.Name, health.Score, passRate(sum.Passed, sum.Failed), sum.Runs, len(flakes), trend, Period{args.Days, p.since(args), p.Now}}, err
+	return &Health{p.Name, health.Score, passRate(sum.Passed, sum.Failed), sum.Runs, len(flakes), trend, Period{args.Days, p.since(args), p.Now}, sum.Passed + sum.Failed}, err
 }

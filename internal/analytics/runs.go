@@ -26,7 +26,7 @@ func (p *Project) runs(ctx context.Context, args ListArgs, green *bool) ([]histo
 		return nil, Page{}, err
 	}
 	sum, err := p.History.Sum(ctx, filter)
-	return runs, pageOf(args.Limit, args.Offset, sum.Runs), err
+	return runs, PageOf(args.Limit, args.Offset, sum.Runs), err
 }
 
 // RunsArgs is the arguments of TestRuns.
@@ -53,6 +53,8 @@ type RunRow struct {
 	Created time.Time `json:"createdAt"`
 	// Green is false if anything failed, in a test or outside one.
 	Green bool `json:"green"`
+	// Run is for a route, which shows more.
+	Run *history.Run `json:"-"`
 }
 
 // TestRuns lists runs.
@@ -63,7 +65,7 @@ func TestRuns(ctx context.Context, p *Project, args RunsArgs) (*RunList, error) 
 	}
 	runs, page, err := p.runs(ctx, args.ListArgs, green)
 	return &RunList{each(runs, func(r *history.Run) RunRow {
-		return RunRow{r.ID, r.Commit, r.Branch, r.Passed, r.Failed, r.Skipped, r.Total, r.Started, r.Green}
+		return RunRow{r.ID, r.Commit, r.Branch, r.Passed, r.Failed, r.Skipped, r.Total, r.Started, r.Green, r}
 	}), page}, err
 }
 
@@ -131,7 +133,7 @@ func RunDetails(ctx context.Context, p *Project, args DetailsArgs) (*Details, er
 			return TestResult{namesOf(&e.Test), e.Status.String(), Millis(e.Duration), text.OrNull(e.File), text.OrNull(e.Message), text.OrNull(e.Detail), e.Retries, e.Class}
 		}),
 		each(problems, func(e *history.Entry) Problem { return Problem{e.Label, e.Message, text.OrNull(e.Detail)} }),
-		pageOf(args.Limit, args.Offset, total),
+		PageOf(args.Limit, args.Offset, total),
 	}, err
 }
 

@@ -24,23 +24,21 @@ type Sessions struct {
 	Coverage []SessionCoverage `json:"coverageReports,omitzero"`
 }
 
-// A Session is a run, seen as an upload. A run is stored whole or not at all, so
-// it is always completed.
+// A Session is an upload, or a run that is seen as one.
 type Session struct {
-	ID        string `json:"id"`
-	ProjectID string `json:"projectId"`
-	UniqueID  string `json:"uniqueId"`
-	Tags      struct {
-		Source history.Source `json:"source"`
-		CI     string         `json:"ciProvider,omitempty"`
-	} `json:"tags"`
-	Commit       *string   `json:"commitSha"`
-	Branch       *string   `json:"branch"`
-	Status       string    `json:"processingStatus" enum:"completed"`
-	PendingFiles int       `json:"pendingFileCount"`
-	FailedFiles  int       `json:"failedFileCount"`
-	Created      time.Time `json:"createdAt"`
-	Updated      time.Time `json:"updatedAt"`
+	ID           string            `json:"id"`
+	ProjectID    string            `json:"projectId"`
+	UniqueID     string            `json:"uniqueId"`
+	Tags         map[string]string `json:"tags"`
+	Commit       *string           `json:"commitSha"`
+	Branch       *string           `json:"branch"`
+	Status       string            `json:"processingStatus" enum:"pending completed error"`
+	PendingFiles int               `json:"pendingFileCount"`
+	FailedFiles  int               `json:"failedFileCount"`
+	Created      time.Time         `json:"createdAt"`
+	Updated      time.Time         `json:"updatedAt"`
+	// Message says why it has no run.
+	Message string `json:"message,omitempty"`
 }
 
 // A SessionRun is the results that a session holds.
@@ -60,6 +58,9 @@ type SessionCoverage struct {
 
 // UploadStatus lists runs as sessions, or shows one.
 func UploadStatus(ctx context.Context, p *Project, args SessionArgs) (*Sessions, error) {
+	if p.Uploads != nil {
+		return p.Uploads(ctx, args)
+	}
 	if args.SessionID == "" {
 		runs, page, err := p.runs(ctx, args.ListArgs, nil)
 		return &Sessions{Sessions: each(runs, p.session), Page: &page}, err
@@ -68,14 +69,22 @@ func UploadStatus(ctx context.Context, p *Project, args SessionArgs) (*Sessions,
 	if err != nil {
 		return nil, err
 	}
-	one := &Sessions{Session: new(p.session(run)), Runs: []SessionRun{}, Coverage: []SessionCoverage{}}
+	return OneSession(p.session(run), run), nil
+}
+
+// OneSession shows a session with what its run holds. That may be nil.
+func OneSession(s Session, run *history.Run) *Sessions {
+	one := &Sessions{Session: &s, Runs: []SessionRun{}, Coverage: []SessionCoverage{}}
+	if run == nil {
+		return one
+	}
 	if run.Coverage != "" {
 		one.Coverage = append(one.Coverage, SessionCoverage{run.ID, run.Coverage, run.Started})
 	}
 	if run.Coverage == "" || run.Total > 0 || !run.Green {
 		one.Runs = append(one.Runs, SessionRun{run.ID, frameworkOf(run), run.Summary, run.Started})
 	}
-	return one, nil
+	return one
 }
 
 func (p *Project) session(run *history.Run) Session {
@@ -83,6 +92,15 @@ func (p *Project) session(run *history.Run) Session {
 		ID: run.ID, ProjectID: p.ID, UniqueID: run.ID, Commit: text.OrNull(run.Commit), Branch: text.OrNull(run.Branch), Status: "completed",
 		Created: run.Started, Updated: run.Started,
 	}
-	s.Tags.Source, s.Tags.CI = run.Source, run.CI
+	s.Tags = TagsOf(run)
 	return s
+}
+
+// TagsOf says how a run was recorded.
+func TagsOf(run *history.Run) map[string]string {
+	tags := map[string]string{"source": string(run.Source)}
+	if run.CI != "" {
+		tags["ciProvider"] = run.CI
+	}
+	return tags
 }

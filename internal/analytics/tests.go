@@ -3,10 +3,10 @@ package analytics
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"winnow/internal/history"
+	"winnow/internal/refusal"
 	"winnow/internal/report"
 )
 
@@ -21,15 +21,18 @@ type HistoryArgs struct {
 
 // History is the latest results of some tests, newest first, and their sum.
 type History struct {
-	Results []PastResult `json:"history"`
-	Summary struct {
-		Total    int      `json:"totalRuns"`
-		Passed   int      `json:"passedRuns"`
-		Failed   int      `json:"failedRuns"`
-		PassRate *float64 `json:"passRate"`
-	} `json:"summary"`
+	Results []PastResult   `json:"history"`
+	Summary HistorySummary `json:"summary"`
 	// Truncated is set if there are more results, which the summary does not count.
 	Truncated bool `json:"truncated,omitempty"`
+}
+
+// A HistorySummary counts the rows of a History.
+type HistorySummary struct {
+	Total    int      `json:"totalRuns"`
+	Passed   int      `json:"passedRuns"`
+	Failed   int      `json:"failedRuns"`
+	PassRate *float64 `json:"passRate"`
 }
 
 // A PastResult is a row of a History.
@@ -44,13 +47,16 @@ type PastResult struct {
 	Retries  int       `json:"retryAttempt,omitempty"`
 	// TestID is FILE::NAME, since a name may mean several tests.
 	TestID string `json:"testId"`
+	// Name and File are for a route, which nests them.
+	Name string `json:"-"`
+	File string `json:"-"`
 }
 
 // TestHistory lists the results of the tests that a name or a file means.
 func TestHistory(ctx context.Context, p *Project, args HistoryArgs) (*History, error) {
 	name := cmp.Or(args.FullName, args.Name)
 	if name == "" && args.File == "" {
-		return nil, errors.New("no test is named; give testName, fullName or filePath")
+		return nil, refusal.Invalid.Errorf("no test is named; give testName, fullName or filePath")
 	}
 	tests, err := findTests(ctx, p.History, name, args.File)
 	if err != nil {
@@ -62,7 +68,7 @@ func TestHistory(ctx context.Context, p *Project, args HistoryArgs) (*History, e
 	counts := map[report.Status]int{}
 	h := &History{Truncated: more, Results: each(entries, func(e *history.Entry) PastResult {
 		counts[e.Status]++
-		return PastResult{e.RunID, e.Started, e.Branch, e.Commit, e.Status.String(), Millis(e.Duration), e.Message, e.Retries, e.String()}
+		return PastResult{e.RunID, e.Started, e.Branch, e.Commit, e.Status.String(), Millis(e.Duration), e.Message, e.Retries, e.String(), shortName(&e.Test), e.File}
 	})}
 	sum := &h.Summary
 	sum.Total, sum.Passed, sum.Failed = len(entries), counts[report.Passed], counts[report.Failed]

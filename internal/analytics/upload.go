@@ -56,19 +56,24 @@ const (
 )
 
 // Read checks an upload, and returns its report and what that does not say of its run.
-func (u *Upload) Read(now time.Time) (rep *report.Report, run history.Run, err error) {
+func (u *Upload) Read(now time.Time) (*report.Report, history.Run, error) {
+	if len(u.Tests) == 0 || len(u.Tests) > maxUploaded {
+		return nil, history.Run{}, fmt.Errorf("tests must have from 1 to %d items; got %d. For more, write a report and run `winnow import`", maxUploaded, len(u.Tests))
+	}
+	return u.read(now, len(u.Tests), func(i int) (report.Case, error) { return u.Tests[i].read() })
+}
+
+// read takes some cases in place of Tests.
+func (u *Upload) read(now time.Time, count int, caseAt func(i int) (report.Case, error)) (rep *report.Report, run history.Run, err error) {
 	for _, field := range [][2]string{{"framework", u.Framework}, {"runId", u.RunID}, {"branch", u.Branch}, {"commitSha", u.Commit}, {"ciProvider", u.CI}} {
 		if text := field[1]; len(text) > maxLabelSize || text != report.Clean(text) || strings.Contains(text, "\n") {
 			return nil, run, fmt.Errorf("%s must be one line of plain text, of at most %d bytes", field[0], maxLabelSize)
 		}
 	}
-	if len(u.Tests) == 0 || len(u.Tests) > maxUploaded {
-		return nil, run, fmt.Errorf("tests must have from 1 to %d items; got %d. For more, write a report and run `winnow import`", maxUploaded, len(u.Tests))
-	}
-	rep = &report.Report{Framework: u.Framework, Cases: make([]report.Case, len(u.Tests))}
+	rep = &report.Report{Framework: u.Framework, Cases: make([]report.Case, count)}
 	var inTests time.Duration
-	for i := range u.Tests {
-		if rep.Cases[i], err = u.Tests[i].read(); err != nil {
+	for i := range count {
+		if rep.Cases[i], err = caseAt(i); err != nil {
 			return nil, run, fmt.Errorf("tests[%d].%w", i, err)
 		}
 		inTests = min(inTests+rep.Cases[i].Duration, report.MaxDuration)
@@ -105,7 +110,8 @@ func (u *Upload) span(now time.Time, inTests time.Duration) (time.Time, time.Dur
 	}
 }
 
-func (t *UploadedTest) read() (c report.Case, err error) {
+// asGiven checks a result, and returns its case without its times and its error.
+func (t *UploadedTest) asGiven() (c report.Case, err error) {
 	status, ok := statusOf(t.Status)
 	if t.Status == "todo" {
 		status, ok = report.Skipped, true
@@ -123,6 +129,14 @@ func (t *UploadedTest) read() (c report.Case, err error) {
 	c = report.Case{Class: t.Suite, Name: t.Name, Label: t.FullName, File: t.File, Line: max(0, t.Line), Status: status, Retries: t.Retries}
 	if t.Flaky && status == report.Passed {
 		c.Retries = max(1, c.Retries)
+	}
+	return c, nil
+}
+
+func (t *UploadedTest) read() (report.Case, error) {
+	c, err := t.asGiven()
+	if err != nil {
+		return c, err
 	}
 	// What a full name has beyond the name tells apart tests that share it.
 	if at := strings.LastIndex(t.FullName, t.Name); at >= 0 {

@@ -101,6 +101,9 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.StringVar(&in.env.StorageDir, "storage-dir", "", "the `DIR` for winnow's files (default $WINNOW_STORAGE_DIR, else .winnow)")
 	flags.StringVar(&in.env.ConfigFile, "config", "", "the settings `FILE` (default $WINNOW_CONFIG, else .winnow/config.toml)")
 	flags.BoolVar(&in.env.AllowRepoExtractor, "allow-repo-extractor", false, "run the programs that the repository's extensions.toml names")
+	flags.StringVar(&in.env.HubURL, "api-url", "", "the hub's `URL` (default $WINNOW_API_URL, else the settings or the sign-in)")
+	flags.StringVar(&in.env.HubToken, "token", "", "the hub's `KEY` (default $WINNOW_TOKEN, else the sign-in)")
+	flags.BoolVar(&in.env.NoHub, "no-hub", false, "neither ask the hub nor send it anything")
 	flags.StringVar(&in.env.StorageDir, "data-dir", "", "Gaffer's name for --storage-dir")
 	flags.Lookup("data-dir").Hidden = true
 	flags.StringVar(&in.env.ProjectDir, "target", "", "the project's `DIR` (default $WIKIFIER_PROJECT_ROOT, else the current folder)")
@@ -108,7 +111,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.Lookup("target").Hidden, flags.Lookup("text").Hidden = !in.env.Profile.Outcomes, !in.env.Profile.Outcomes
 	operations := op.All()
 	in.addCommands(root, operations)
-	root.AddCommand(in.mcpCommand(), in.httpCommand())
+	root.AddCommand(in.mcpCommand(), in.httpCommand(), in.hubCommand())
 	in.addProfileCommands(root, operations)
 	return root
 }
@@ -122,7 +125,7 @@ func (in *invocation) chooseFormat(operation *op.Operation) error {
 		// What wikifier lacks, such as a diagram or a run of tests, prints as it does for winnow.
 		in.json = in.json || in.env.Profile.Outcomes && (operation.Wikifier || operation.Name == "watch" || operation.Name == "migrate")
 		// Gaffer's queries print JSON unless told otherwise.
-		in.json = in.json || operation.Name == "affected_tests" || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !collect.IsTerminal(in.stdout)
+		in.json = in.json || operation.Name == "affected_tests" || operation.Name == "upload" && in.env.Profile.GafferFiles || strings.HasPrefix(operation.Name, "query_") && !in.pretty && !collect.IsTerminal(in.stdout)
 	case "json":
 		in.json = true
 	case "human", "text":

@@ -103,6 +103,12 @@ func (in *invocation) printStatus(status *op.Status) {
 	if status.Usage && !in.env.Profile.OneFailure || status.Switch {
 		in.exit = exitUsage
 	}
+	if status.Upload != nil {
+		if in.exit = status.Upload.ExitCode; in.json {
+			in.printJSON(in.stderr, status.Upload)
+			return
+		}
+	}
 	if in.json {
 		in.printJSON(in.stdout, status)
 		return

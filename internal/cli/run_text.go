@@ -44,6 +44,9 @@ func (p page) testRun(run *op.TestRun) {
 	if len(run.Missed) > 0 {
 		p.line("`winnow test --affected` would have skipped %s. From now on the files of this change select it; see `winnow audit`.", op.SomeIDs(run.Missed))
 	}
+	if run.Sync != nil {
+		p.sent(run.Sync)
+	}
 	if run.Excused != "" {
 		p.cells(green.of("Exit code 0: %s.", run.Excused))
 	}

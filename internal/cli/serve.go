@@ -5,9 +5,7 @@ import (
 	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -74,13 +72,7 @@ func (in *invocation) serve(ctx context.Context, run func(context.Context, *tool
 	for _, line := range box.View().Report() {
 		in.env.Note(line)
 	}
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := untilSignal(ctx)
 	defer stop()
-	// A second signal ends the process at once.
-	context.AfterFunc(ctx, stop)
-	err = run(ctx, box)
-	if _, ok := errors.AsType[*op.Status](err); err != nil && !ok {
-		return &op.Status{Status: op.StatusError, Message: err.Error()}
-	}
-	return err
+	return asStatus(run(ctx, box))
 }

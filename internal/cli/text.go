@@ -77,6 +77,7 @@ func (p page) result(result any) {
 		p.mapResult(result)
 		p.notesResult(result)
 		p.briefingResult(result)
+		p.teamResult(result)
 	}
 }
 

@@ -153,7 +153,7 @@ func namedReports(argv []string) (paths []string) {
 		_, value, _ := strings.Cut(arg, "=")
 		words := strings.FieldsFunc(arg, func(r rune) bool { return strings.ContainsRune(" \t\n=:;,>&|'\"", r) })
 		for _, word := range append(words, arg, value) {
-			if slices.Contains([]string{".xml", ".json", ".jsonl", ".trx", ".tap", ".info", ".lcov", ".out", ".cov"}, filepath.Ext(word)) {
+			if report.MayBeOne(word) {
 				paths = append(paths, word)
 			}
 		}

@@ -27,6 +27,14 @@ type Config struct {
 	Variables []string
 	// KeepRuns and KeepDays are 0 unless they are set. See Retention.
 	KeepRuns, KeepDays int
+	Hub                Hub
+}
+
+// A Hub names a team's server. Any field may be empty.
+type Hub struct {
+	URL, Project string
+	// Token is from Gaffer's [project] table.
+	Token string
 }
 
 // The retention that applies unless the settings give another.

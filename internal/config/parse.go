@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,8 +32,8 @@ func parse(file string, data []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	top.allow("project", "rule", "test", "history")
-	config := &Config{}
+	top.allow("project", "rule", "test", "history", "hub")
+	config := &Config{Hub: top.hub()}
 	for _, t := range top.tables("project") {
 		project := t.project()
 		if slices.ContainsFunc(config.Projects, func(p Project) bool { return p.Dir == project.Dir && p.Runner == project.Runner }) {
@@ -71,6 +72,20 @@ type table struct {
 	// single is set for a [name], of which there is only one, and flat for the
 	// top level of a file that has no tables.
 	single, flat bool
+}
+
+// hub also takes Gaffer's [project] table, and removes it.
+func (t table) hub() Hub {
+	ours := t.section("hub")
+	ours.allow("url", "project")
+	hub := Hub{URL: ours.text("url"), Project: ours.text("project")}
+	if values, ok := t.values["project"].(map[string]any); ok && (len(values) == 0 || values["token"] != nil || values["api_url"] != nil) {
+		gaffers := t.section("project")
+		gaffers.allow("token", "api_url")
+		hub.URL, hub.Token = cmp.Or(hub.URL, gaffers.text("api_url")), gaffers.text("token")
+		delete(t.values, "project")
+	}
+	return hub
 }
 
 func (t table) project() Project {
@@ -276,7 +291,7 @@ func (t table) allow(keys ...string) {
 		case t.flat:
 			t.fail(key, "unknown key %q; use %s", key, strings.Join(keys, " or "))
 		case t.name == "":
-			t.fail(key, "unknown key %q; the file holds only [[project]], [[rule]], [test] and [history] tables", key)
+			t.fail(key, "unknown key %q; the file holds only [[project]], [[rule]], [test], [history] and [hub] tables", key)
 		case t.single:
 			t.fail(key, "unknown key %q in [%s]; use one of %s", key, t.name, strings.Join(keys, ", "))
 		default:

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"errors"
+	"strconv"
 	"strings"
 )
 
@@ -31,4 +32,12 @@ func (r *Repo) Sees(ctx context.Context, path string) bool {
 	_, err := r.run(ctx, "check-ignore", "--quiet", "--no-index", "--", "./"+path)
 	failure, ok := errors.AsType[*Error](err)
 	return ok && failure.exit == 1
+}
+
+// Ancestors returns a commit and up to some of its first parents, newest first.
+func (r *Repo) Ancestors(ctx context.Context, commit string, most int) []string {
+	if checkRefs(commit) != nil {
+		return nil
+	}
+	return strings.Fields(r.ask(ctx, "rev-list", "--first-parent", "--max-count="+strconv.Itoa(most), commit, "--"))
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"winnow/internal/sqldb"
 )
 
 // This file has the questions that taking over another tool's results needs.
@@ -37,7 +39,7 @@ func (r *Reader) Moments(ctx context.Context, filter RunFilter) (map[TestID][]Mo
 	}
 	c := r.where(filter)
 	c.and(true, "x.run = r.seq")
-	rows, err := list(ctx, r, func(x *row) []any { return []any{&x.test, asTime(&x.from), asDuration(&x.spread)} },
+	rows, err := sqldb.List(ctx, r.conn, func(x *row) []any { return []any{&x.test, sqldb.AsTime(&x.from), sqldb.AsDuration(&x.spread)} },
 		"SELECT x.test, r.started_at, CASE WHEN r.source = '"+string(ByHand)+"' AND r.framework = '"+Gathered+"' THEN r.duration ELSE 0 END"+
 			" FROM runs r CROSS JOIN results x"+c.sql+" ORDER BY r.started_at", c.args...)
 	moments := map[TestID][]Moment{}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"winnow/internal/report"
+	"winnow/internal/sqldb"
 )
 
 // An Entry is a result, with its test and its run.
@@ -18,8 +19,8 @@ type Entry struct {
 }
 
 func (e *Entry) fields() []any {
-	return append(e.Test.fields(), &e.Retries, &e.Class, &e.Cluster, &e.Kind, &e.Message, &e.Detail, &e.Status, asDuration(&e.Duration),
-		&e.RunID, &e.Branch, &e.Commit, asTime(&e.Started))
+	return append(e.Test.fields(), &e.Retries, &e.Class, &e.Cluster, &e.Kind, &e.Message, &e.Detail, &e.Status, sqldb.AsDuration(&e.Duration),
+		&e.RunID, &e.Branch, &e.Commit, sqldb.AsTime(&e.Started))
 }
 
 // In these queries CROSS JOIN makes SQLite start from the newest run, so that
@@ -38,13 +39,13 @@ const (
 
 // Tests returns the tests whose label or FILE::NAME holds a text, in any case.
 func (r *Reader) Tests(ctx context.Context, text string) ([]Test, error) {
-	return list(ctx, r, (*Test).fields, "SELECT "+testColumns+" FROM tests t WHERE t.project = ? AND t.name <> '' AND "+isNamed+
-		" ORDER BY t.file, t.name, t.variant", r.project, containing(text), containing(text))
+	return sqldb.List(ctx, r.conn, (*Test).fields, "SELECT "+testColumns+" FROM tests t WHERE t.project = ? AND t.name <> '' AND "+isNamed+
+		" ORDER BY t.file, t.name, t.variant", r.project, sqldb.Containing(text), sqldb.Containing(text))
 }
 
 // TestsByID returns some tests, in any order.
 func (r *Reader) TestsByID(ctx context.Context, ids []TestID) ([]Test, error) {
-	return list(ctx, r, (*Test).fields, "SELECT "+testColumns+" FROM tests t WHERE t.id IN "+among(ids))
+	return sqldb.List(ctx, r.conn, (*Test).fields, "SELECT "+testColumns+" FROM tests t WHERE t.id IN "+sqldb.Among(ids))
 }
 
 // Entries returns the results of some tests, newest first, and in one run failures first.
@@ -55,8 +56,8 @@ func (r *Reader) Entries(ctx context.Context, tests []Test, limit int) ([]Entry,
 // EntriesIn is Entries for the runs that a filter picks. Its page is one of results.
 func (r *Reader) EntriesIn(ctx context.Context, filter RunFilter, tests []Test) ([]Entry, error) {
 	c := r.where(filter)
-	c.and(true, "x.run = r.seq AND t.id = x.test AND x.test IN "+among(testIDs(tests)))
-	return list(ctx, r, (*Entry).fields, entryColumns+fromResults+c.sql+newestFirst+failuresFirst+thenByName+onePage, c.page(filter)...)
+	c.and(true, "x.run = r.seq AND t.id = x.test AND x.test IN "+sqldb.Among(testIDs(tests)))
+	return sqldb.List(ctx, r.conn, (*Entry).fields, entryColumns+fromResults+c.sql+newestFirst+failuresFirst+thenByName+onePage, c.page(filter)...)
 }
 
 func testIDs(tests []Test) []TestID {
@@ -69,8 +70,8 @@ func testIDs(tests []Test) []TestID {
 
 // EntriesOf returns the results that some tests have in one run, by name.
 func (r *Reader) EntriesOf(ctx context.Context, run int64, tests []Test) ([]Entry, error) {
-	return list(ctx, r, (*Entry).fields, entryColumns+fromResults+" WHERE r.seq = ? AND x.run = r.seq AND t.id = x.test AND x.test IN "+
-		among(testIDs(tests))+" ORDER BY t.file, t.name, t.variant", run)
+	return sqldb.List(ctx, r.conn, (*Entry).fields, entryColumns+fromResults+" WHERE r.seq = ? AND x.run = r.seq AND t.id = x.test AND x.test IN "+
+		sqldb.Among(testIDs(tests))+" ORDER BY t.file, t.name, t.variant", run)
 }
 
 // Results returns a page of a run's results, failures first and then by name,
@@ -78,18 +79,18 @@ func (r *Reader) EntriesOf(ctx context.Context, run int64, tests []Test) ([]Entr
 func (r *Reader) Results(ctx context.Context, run int64, status *report.Status, limit, offset int) (page []Entry, total int, err error) {
 	c := &clause{" WHERE x.run = ?", []any{run}}
 	c.and(status != nil, "x.status = ?", status)
-	if total, err = one[int](ctx, r, "SELECT COUNT(*) FROM results x"+c.sql, c.args...); err != nil {
+	if total, err = sqldb.One[int](ctx, r.conn, "SELECT COUNT(*) FROM results x"+c.sql, c.args...); err != nil {
 		return nil, 0, err
 	}
 	c.and(true, "r.seq = ? AND t.id = x.test", run)
-	page, err = list(ctx, r, (*Entry).fields, entryColumns+fromResults+c.sql+" ORDER BY x.status <> ?"+thenByName+onePage,
+	page, err = sqldb.List(ctx, r.conn, (*Entry).fields, entryColumns+fromResults+c.sql+" ORDER BY x.status <> ?"+thenByName+onePage,
 		append(c.args, int(report.Failed), limit, offset)...)
 	return page, total, err
 }
 
 // Problems returns a run's failures outside any test, by file.
 func (r *Reader) Problems(ctx context.Context, run int64, limit int) ([]Entry, error) {
-	return list(ctx, r, (*Entry).fields, entryColumns+fromFailures+
+	return sqldb.List(ctx, r.conn, (*Entry).fields, entryColumns+fromFailures+
 		" WHERE r.seq = ? AND f.run = r.seq AND t.id = f.test AND t.name = '' ORDER BY t.file LIMIT ?", run, limit)
 }
 
@@ -102,7 +103,7 @@ type Search struct {
 }
 
 func (r *Reader) searching(search Search) *clause {
-	c, pattern := r.where(search.RunFilter), containing(search.Text)
+	c, pattern := r.where(search.RunFilter), sqldb.Containing(search.Text)
 	c.and(true, "NOT r.green AND f.run = r.seq AND f.cluster <> '' AND t.id = f.test")
 	switch {
 	case search.Text == "":
@@ -119,11 +120,11 @@ func (r *Reader) searching(search Search) *clause {
 // SearchFailures returns the failures that a search picks, newest first.
 func (r *Reader) SearchFailures(ctx context.Context, search Search) ([]Entry, error) {
 	c := r.searching(search)
-	return list(ctx, r, (*Entry).fields, entryColumns+fromFailures+c.sql+newestFirst+thenByName+onePage, c.page(search.RunFilter)...)
+	return sqldb.List(ctx, r.conn, (*Entry).fields, entryColumns+fromFailures+c.sql+newestFirst+thenByName+onePage, c.page(search.RunFilter)...)
 }
 
 // CountFailures counts the failures that a search picks, whatever its page.
 func (r *Reader) CountFailures(ctx context.Context, search Search) (int, error) {
 	c := r.searching(search)
-	return one[int](ctx, r, "SELECT COUNT(*) FROM runs r CROSS JOIN failures f CROSS JOIN tests t"+c.sql, c.args...)
+	return sqldb.One[int](ctx, r.conn, "SELECT COUNT(*) FROM runs r CROSS JOIN failures f CROSS JOIN tests t"+c.sql, c.args...)
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"winnow/internal/sqldb"
 )
 
 // Footprints is the stored form of a project's footprints.
@@ -15,7 +17,7 @@ type Footprints struct {
 
 // Footprints returns the project's.
 func (r *Reader) Footprints(ctx context.Context) (Footprints, error) {
-	all, err := list(ctx, r, func(f *Footprints) []any { return []any{&f.Version, &f.Content} },
+	all, err := sqldb.List(ctx, r.conn, func(f *Footprints) []any { return []any{&f.Version, &f.Content} },
 		"SELECT version, content FROM footprints WHERE project = ?", r.project)
 	if len(all) == 0 {
 		return Footprints{}, err
@@ -28,14 +30,14 @@ var ErrRaced = errors.New("other processes keep storing footprints; try again wh
 
 // SetFootprints replaces those of the given Version.
 func (tx *Tx) SetFootprints(ctx context.Context, f Footprints) error {
-	version, err := one[int64](ctx, &tx.Reader, "SELECT version FROM footprints WHERE project = ?", tx.project)
+	version, err := sqldb.One[int64](ctx, tx.conn, "SELECT version FROM footprints WHERE project = ?", tx.project)
 	if err != nil {
 		return err
 	}
 	if version != f.Version {
 		return ErrRaced
 	}
-	return tx.exec(ctx, "INSERT INTO footprints VALUES (?, ?, ?) ON CONFLICT (project) DO UPDATE SET version = excluded.version, content = excluded.content",
+	return tx.conn.Exec(ctx, "INSERT INTO footprints VALUES (?, ?, ?) ON CONFLICT (project) DO UPDATE SET version = excluded.version, content = excluded.content",
 		tx.project, version+1, f.Content)
 }
 
@@ -51,17 +53,17 @@ const keptPasses = 3
 
 // Passes returns those of the latest trees, newest first.
 func (r *Reader) Passes(ctx context.Context) ([]Passes, error) {
-	return list(ctx, r, func(p *Passes) []any { return []any{&p.Tree, &p.Content} },
+	return sqldb.List(ctx, r.conn, func(p *Passes) []any { return []any{&p.Tree, &p.Content} },
 		"SELECT tree, content FROM passes WHERE project = ? ORDER BY saved_at DESC, tree", r.project)
 }
 
 // SetPasses stores those of a tree, and drops those of old trees.
 func (tx *Tx) SetPasses(ctx context.Context, p Passes, now time.Time) error {
-	err := tx.exec(ctx, "INSERT INTO passes VALUES (?, ?, ?, ?) ON CONFLICT (project, tree) DO UPDATE SET saved_at = excluded.saved_at, content = excluded.content",
+	err := tx.conn.Exec(ctx, "INSERT INTO passes VALUES (?, ?, ?, ?) ON CONFLICT (project, tree) DO UPDATE SET saved_at = excluded.saved_at, content = excluded.content",
 		tx.project, p.Tree, now.UnixMilli(), p.Content)
 	if err != nil {
 		return err
 	}
-	return tx.exec(ctx, "DELETE FROM passes WHERE project = ? AND tree NOT IN (SELECT tree FROM passes WHERE project = ? ORDER BY saved_at DESC, tree LIMIT ?)",
+	return tx.conn.Exec(ctx, "DELETE FROM passes WHERE project = ? AND tree NOT IN (SELECT tree FROM passes WHERE project = ? ORDER BY saved_at DESC, tree LIMIT ?)",
 		tx.project, tx.project, keptPasses)
 }

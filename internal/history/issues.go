@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"time"
+
+	"winnow/internal/sqldb"
 )
 
 // An Issue is one way in which one test fails.
@@ -74,8 +76,8 @@ const issueColumns = `number, is_open, anchor, branch, kind, failures, reopened,
 	class, cluster, error, location, excerpt, suspects, fix`
 
 func (i *Issue) fields() []any {
-	return append(i.Test.fields(), &i.Number, &i.Open, &i.Anchor, &i.Branch, &i.Kind, &i.Count, &i.Reopened, asTime(&i.First.At), &i.First.Commit,
-		asTime(&i.Last.At), &i.Last.Commit, &i.LastTree, &i.Class, &i.Cluster, &i.Error, &i.Location, &i.Excerpt, asJSON(&i.Suspects), asJSON(&i.Fix))
+	return append(i.Test.fields(), &i.Number, &i.Open, &i.Anchor, &i.Branch, &i.Kind, &i.Count, &i.Reopened, sqldb.AsTime(&i.First.At), &i.First.Commit,
+		sqldb.AsTime(&i.Last.At), &i.Last.Commit, &i.LastTree, &i.Class, &i.Cluster, &i.Error, &i.Location, &i.Excerpt, sqldb.AsJSON(&i.Suspects), sqldb.AsJSON(&i.Fix))
 }
 
 // Issues returns the open issues, or all, last seen first.
@@ -84,7 +86,7 @@ func (r *Reader) Issues(ctx context.Context, all bool) ([]Issue, error) {
 	if !all {
 		query += " AND is_open"
 	}
-	return list(ctx, r, (*Issue).fields, query+" ORDER BY last_at DESC, number", r.project)
+	return sqldb.List(ctx, r.conn, (*Issue).fields, query+" ORDER BY last_at DESC, number", r.project)
 }
 
 // maxIssues is the number of issues beyond which the oldest closed ones go.
@@ -99,23 +101,23 @@ func (tx *Tx) SetIssues(ctx context.Context, issues []*Issue) error {
 	for at, i := range issues {
 		numbers[at] = i.Number
 	}
-	if err := tx.exec(ctx, "DELETE FROM issues WHERE project = ? AND number IN "+among(numbers), tx.project); err != nil {
+	if err := tx.conn.Exec(ctx, "DELETE FROM issues WHERE project = ? AND number IN "+sqldb.Among(numbers), tx.project); err != nil {
 		return err
 	}
-	err := tx.insert(ctx, "INSERT INTO issues (project, test, "+issueColumns+")", rowOf(tx.project, 20), "", len(issues), func(args []any, at int) []any {
+	err := tx.conn.Insert(ctx, "INSERT INTO issues (project, test, "+issueColumns+")", sqldb.RowOf(tx.project, 20), "", len(issues), func(args []any, at int) []any {
 		i := issues[at]
-		return append(args, int64(i.ID), i.Number, i.Open, int(i.Anchor), asText(i.Branch), asText(i.Kind), i.Count, i.Reopened, i.First.At.UnixMilli(), asText(i.First.Commit),
-			i.Last.At.UnixMilli(), asText(i.Last.Commit), i.LastTree, i.Class, i.Cluster, asText(i.Error), asText(i.Location), asText(i.Excerpt), toJSON(i.Suspects), toJSON(i.Fix))
+		return append(args, int64(i.ID), i.Number, i.Open, int(i.Anchor), sqldb.AsText(i.Branch), sqldb.AsText(i.Kind), i.Count, i.Reopened, i.First.At.UnixMilli(), sqldb.AsText(i.First.Commit),
+			i.Last.At.UnixMilli(), sqldb.AsText(i.Last.Commit), i.LastTree, i.Class, i.Cluster, sqldb.AsText(i.Error), sqldb.AsText(i.Location), sqldb.AsText(i.Excerpt), sqldb.ToJSON(i.Suspects), sqldb.ToJSON(i.Fix))
 	})
 	if err != nil {
 		return err
 	}
-	count, err := one[int](ctx, &tx.Reader, "SELECT COUNT(*) FROM issues WHERE project = ?", tx.project)
+	count, err := sqldb.One[int](ctx, tx.conn, "SELECT COUNT(*) FROM issues WHERE project = ?", tx.project)
 	if err != nil || count <= maxIssues {
 		return err
 	}
 	// The highest number stays, so that no number is ever given twice.
-	return tx.exec(ctx, `DELETE FROM issues WHERE project = ? AND number IN (
+	return tx.conn.Exec(ctx, `DELETE FROM issues WHERE project = ? AND number IN (
 		SELECT number FROM issues WHERE project = ? AND NOT is_open AND number < (SELECT MAX(number) FROM issues WHERE project = ?)
 		ORDER BY last_at, number LIMIT ?)`, tx.project, tx.project, tx.project, count-maxIssues)
 }

@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"time"
+
+	"winnow/internal/sqldb"
 )
 
 // A JobStatus is how far a job has come.
@@ -38,15 +40,15 @@ type Job struct {
 func (j *Job) IsActive() bool { return j.Status == Queued || j.Status == Running }
 
 func (r *Reader) job(ctx context.Context, condition string, args ...any) (*Job, error) {
-	return firstOf(list(ctx, r, func(j *Job) []any {
-		return []any{&j.ID, &j.Kind, &j.Status, &j.Cancelling, &j.PID, &j.Progress, asTime(&j.Queued), &j.Result, &j.Error}
+	return sqldb.First(sqldb.List(ctx, r.conn, func(j *Job) []any {
+		return []any{&j.ID, &j.Kind, &j.Status, &j.Cancelling, &j.PID, &j.Progress, sqldb.AsTime(&j.Queued), &j.Result, &j.Error}
 	}, "SELECT id, kind, status, cancelling, pid, progress, queued_at, result, error FROM jobs WHERE project = ? AND "+condition,
 		append([]any{r.project}, args...)...))
 }
 
 // Job returns the job that has an id, or nil.
 func (r *Reader) Job(ctx context.Context, id string) (*Job, error) {
-	return r.job(ctx, "id = ?", asText(id))
+	return r.job(ctx, "id = ?", sqldb.AsText(id))
 }
 
 // ActiveJob returns the job that has not ended, or nil.
@@ -54,20 +56,20 @@ func (r *Reader) ActiveJob(ctx context.Context) (*Job, error) { return r.job(ctx
 
 // QueueJob adds a job. It fails if one is active.
 func (tx *Tx) QueueJob(ctx context.Context, id, kind string, now time.Time) error {
-	return tx.exec(ctx, `INSERT INTO jobs (project, id, kind, status, cancelling, pid, progress, queued_at, result, error)
+	return tx.conn.Exec(ctx, `INSERT INTO jobs (project, id, kind, status, cancelling, pid, progress, queued_at, result, error)
 		VALUES (?, ?, ?, ?, FALSE, 0, 0, ?, '', '')`, tx.project, id, kind, Queued, now.UnixMilli())
 }
 
 // UpdateJob stores an active job's status, process, progress and outcome. One
 // that has ended stays as it is.
 func (tx *Tx) UpdateJob(ctx context.Context, job *Job) error {
-	return tx.exec(ctx, "UPDATE jobs SET status = ?, pid = ?, progress = ?, result = ?, error = ? WHERE project = ? AND id = ? AND "+isActive,
-		job.Status, job.PID, job.Progress, job.Result, asText(job.Error), tx.project, job.ID)
+	return tx.conn.Exec(ctx, "UPDATE jobs SET status = ?, pid = ?, progress = ?, result = ?, error = ? WHERE project = ? AND id = ? AND "+isActive,
+		job.Status, job.PID, job.Progress, job.Result, sqldb.AsText(job.Error), tx.project, job.ID)
 }
 
 // CancelJob asks an active job to stop.
 func (tx *Tx) CancelJob(ctx context.Context, id string) error {
-	return tx.exec(ctx, "UPDATE jobs SET cancelling = TRUE WHERE project = ? AND id = ? AND "+isActive, tx.project, id)
+	return tx.conn.Exec(ctx, "UPDATE jobs SET cancelling = TRUE WHERE project = ? AND id = ? AND "+isActive, tx.project, id)
 }
 
 // How many jobs are kept, and for how long.
@@ -78,7 +80,7 @@ const (
 
 // PruneJobs removes the jobs that have ended and are no longer kept, and counts them.
 func (tx *Tx) PruneJobs(ctx context.Context, now time.Time) (int, error) {
-	return tx.remove(ctx, "jobs WHERE project = ? AND NOT "+isActive+
+	return tx.conn.Count(ctx, "DELETE FROM jobs WHERE project = ? AND NOT "+isActive+
 		" AND (queued_at < ? OR seq NOT IN (SELECT seq FROM jobs WHERE project = ? ORDER BY seq DESC LIMIT ?))",
 		tx.project, now.Add(-jobLife).UnixMilli(), tx.project, keptJobs)
 }

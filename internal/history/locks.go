@@ -3,6 +3,8 @@ package history
 import (
 	"context"
 	"time"
+
+	"winnow/internal/sqldb"
 )
 
 // A Lock is an agent's advisory claim on a file. One that has expired is absent.
@@ -12,8 +14,8 @@ type Lock struct {
 }
 
 func (r *Reader) locks(ctx context.Context, now time.Time, condition string, args ...any) ([]Lock, error) {
-	return list(ctx, r, func(l *Lock) []any {
-		return []any{&l.Path, &l.Agent, &l.Purpose, asTime(&l.Acquired), asTime(&l.Expires)}
+	return sqldb.List(ctx, r.conn, func(l *Lock) []any {
+		return []any{&l.Path, &l.Agent, &l.Purpose, sqldb.AsTime(&l.Acquired), sqldb.AsTime(&l.Expires)}
 	}, "SELECT path, agent, purpose, acquired_at, expires_at FROM locks WHERE project = ? AND expires_at > ? "+condition,
 		append([]any{r.project, now.UnixMilli()}, args...)...)
 }
@@ -25,14 +27,7 @@ func (r *Reader) Locks(ctx context.Context, now time.Time) ([]Lock, error) {
 
 // Lock returns the lock on a file, or nil.
 func (r *Reader) Lock(ctx context.Context, path string, now time.Time) (*Lock, error) {
-	return firstOf(r.locks(ctx, now, "AND path = ?", asText(path)))
-}
-
-func firstOf[T any](all []T, err error) (*T, error) {
-	if len(all) == 0 || err != nil {
-		return nil, err
-	}
-	return &all[0], nil
+	return sqldb.First(r.locks(ctx, now, "AND path = ?", sqldb.AsText(path)))
 }
 
 // AcquireLock takes a lock as of want.Acquired, or renews it if its agent has
@@ -44,8 +39,8 @@ func (tx *Tx) AcquireLock(ctx context.Context, want Lock) (*Lock, error) {
 	if _, err := tx.PruneLocks(ctx, want.Acquired); err != nil {
 		return nil, err
 	}
-	return &want, tx.exec(ctx, "INSERT INTO locks VALUES (?, ?, ?, ?, ?, ?)",
-		tx.project, asText(want.Path), want.Agent, asText(want.Purpose), want.Acquired.UnixMilli(), want.Expires.UnixMilli())
+	return &want, tx.conn.Exec(ctx, "INSERT INTO locks VALUES (?, ?, ?, ?, ?, ?)",
+		tx.project, sqldb.AsText(want.Path), want.Agent, sqldb.AsText(want.Purpose), want.Acquired.UnixMilli(), want.Expires.UnixMilli())
 }
 
 // RenewLock is AcquireLock, but leaves a free file free and returns nil. An
@@ -56,9 +51,9 @@ func (tx *Tx) RenewLock(ctx context.Context, want Lock) (*Lock, error) {
 		return held, err
 	}
 	if held.Expires = want.Expires; want.Purpose != "" {
-		held.Purpose = asText(want.Purpose)
+		held.Purpose = sqldb.AsText(want.Purpose)
 	}
-	return held, tx.exec(ctx, "UPDATE locks SET purpose = ?, expires_at = ? WHERE project = ? AND path = ?",
+	return held, tx.conn.Exec(ctx, "UPDATE locks SET purpose = ?, expires_at = ? WHERE project = ? AND path = ?",
 		held.Purpose, held.Expires.UnixMilli(), tx.project, held.Path)
 }
 
@@ -68,16 +63,10 @@ func (tx *Tx) ReleaseLock(ctx context.Context, path, agent string, now time.Time
 	if held == nil || held.Agent != agent {
 		return held, err
 	}
-	return held, tx.exec(ctx, "DELETE FROM locks WHERE project = ? AND path = ?", tx.project, held.Path)
+	return held, tx.conn.Exec(ctx, "DELETE FROM locks WHERE project = ? AND path = ?", tx.project, held.Path)
 }
 
 // PruneLocks removes the locks that have expired, and counts them.
 func (tx *Tx) PruneLocks(ctx context.Context, now time.Time) (int, error) {
-	return tx.remove(ctx, "locks WHERE project = ? AND expires_at <= ?", tx.project, now.UnixMilli())
-}
-
-// remove deletes rows, and counts them.
-func (tx *Tx) remove(ctx context.Context, rows string, args ...any) (int, error) {
-	gone, err := list(ctx, &tx.Reader, only[int], "DELETE FROM "+rows+" RETURNING 1", args...)
-	return len(gone), err
+	return tx.conn.Count(ctx, "DELETE FROM locks WHERE project = ? AND expires_at <= ?", tx.project, now.UnixMilli())
 }

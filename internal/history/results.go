@@ -11,6 +11,7 @@ import (
 
 	"winnow/internal/lang"
 	"winnow/internal/report"
+	"winnow/internal/sqldb"
 )
 
 // A TestID is a hash of what identifies a test, so every writer agrees on it
@@ -70,18 +71,18 @@ const manyTests = 2000
 // Known returns those of some tests that are stored, sorted. It may return others too.
 func (r *Reader) Known(ctx context.Context, tests []TestID) ([]TestID, error) {
 	if len(tests) > manyTests {
-		return list(ctx, r, only[TestID], "SELECT id FROM tests WHERE project = ? ORDER BY id", r.project)
+		return sqldb.List(ctx, r.conn, sqldb.Only[TestID], "SELECT id FROM tests WHERE project = ? ORDER BY id", r.project)
 	}
-	return list(ctx, r, only[TestID], "SELECT id FROM tests WHERE id IN "+among(tests)+" ORDER BY id")
+	return sqldb.List(ctx, r.conn, sqldb.Only[TestID], "SELECT id FROM tests WHERE id IN "+sqldb.Among(tests)+" ORDER BY id")
 }
 
 // AddTests stores the tests that are not stored yet. It is quickest if they are
 // sorted by ID.
 func (tx *Tx) AddTests(ctx context.Context, tests []*Test) error {
-	return tx.insert(ctx, "INSERT INTO tests (project, id, file, name, variant, label)", rowOf(tx.project, 5), "ON CONFLICT DO NOTHING", len(tests),
+	return tx.conn.Insert(ctx, "INSERT INTO tests (project, id, file, name, variant, label)", sqldb.RowOf(tx.project, 5), "ON CONFLICT DO NOTHING", len(tests),
 		func(args []any, i int) []any {
 			t := tests[i]
-			return append(args, int64(t.ID), asText(t.File), asText(t.Name), asText(t.Variant), asText(t.Label))
+			return append(args, int64(t.ID), sqldb.AsText(t.File), sqldb.AsText(t.Name), sqldb.AsText(t.Variant), sqldb.AsText(t.Label))
 		})
 }
 
@@ -94,7 +95,15 @@ type Result struct {
 
 // AddResults stores a run's results. It is quickest if they are sorted by test.
 func (tx *Tx) AddResults(ctx context.Context, run int64, results []Result) error {
-	return tx.insert(ctx, "INSERT INTO results (run, test, status, duration)", rowOf(run, 3), "", len(results), func(args []any, i int) []any {
+	// Arrays are several times as quick as rows of parameters.
+	if tx.conn.Dialect == sqldb.PostgreSQL {
+		tests, statuses, durations := make([]int64, len(results)), make([]int16, len(results)), make([]int64, len(results))
+		for i, result := range results {
+			tests[i], statuses[i], durations[i] = int64(result.Test), int16(result.Status), result.Duration.Microseconds()
+		}
+		return tx.conn.Exec(ctx, "INSERT INTO results SELECT ?::BIGINT, unnest(?::BIGINT[]), unnest(?::SMALLINT[]), unnest(?::BIGINT[])", run, tests, statuses, durations)
+	}
+	return tx.conn.Insert(ctx, "INSERT INTO results (run, test, status, duration)", sqldb.RowOf(run, 3), "", len(results), func(args []any, i int) []any {
 		return append(args, int64(results[i].Test), int64(results[i].Status), results[i].Duration.Microseconds())
 	})
 }
@@ -124,10 +133,10 @@ func (r *Reader) WalkBack(ctx context.Context, filter RunFilter, tests []TestID,
 		if err != nil || len(runs) == 0 {
 			return err
 		}
-		results, err := list(ctx, r, func(x *Outcome) []any { return []any{&x.run, &x.Test, &x.Status, &x.Class, &x.Kind} },
+		results, err := sqldb.List(ctx, r.conn, func(x *Outcome) []any { return []any{&x.run, &x.Test, &x.Status, &x.Class, &x.Kind} },
 			`SELECT x.run, x.test, x.status, COALESCE(f.class, ''), COALESCE(f.kind, '') FROM results x
 			LEFT JOIN failures f ON f.run = x.run AND f.test = x.test
-			WHERE x.run IN `+among(Seqs(runs))+" AND x.test IN "+among(tests)+" AND x.status <> ?", int(report.Skipped))
+			WHERE x.run IN `+sqldb.Among(Seqs(runs))+" AND x.test IN "+sqldb.Among(tests)+" AND x.status <> ?", int(report.Skipped))
 		if err != nil {
 			return err
 		}
@@ -153,14 +162,14 @@ type Timing struct {
 // Timings returns each test's mean duration in some runs, slowest first. A test
 // that was skipped in all of them is left out.
 func (r *Reader) Timings(ctx context.Context, runs []int64) ([]Timing, error) {
-	return list(ctx, r, func(t *Timing) []any { return append(t.fields(), asDuration(&t.Duration)) },
+	return sqldb.List(ctx, r.conn, func(t *Timing) []any { return append(t.fields(), sqldb.AsDuration(&t.Duration)) },
 		`SELECT `+testColumns+`, x.mean FROM (
-			SELECT test, CAST(AVG(duration) AS BIGINT) AS mean FROM results WHERE run IN `+among(runs)+` AND status <> ? GROUP BY test
+			SELECT test, CAST(AVG(duration) AS BIGINT) AS mean FROM results WHERE run IN `+sqldb.Among(runs)+` AND status <> ? GROUP BY test
 		) x JOIN tests t ON t.id = x.test ORDER BY x.mean DESC, t.file, t.name`, int(report.Skipped))
 }
 
 // Durations returns the results of a run's tests that were not skipped, in any order.
 func (r *Reader) Durations(ctx context.Context, run int64) ([]Result, error) {
-	return list(ctx, r, func(x *Result) []any { return []any{&x.Test, &x.Status, asDuration(&x.Duration)} },
+	return sqldb.List(ctx, r.conn, func(x *Result) []any { return []any{&x.Test, &x.Status, sqldb.AsDuration(&x.Duration)} },
 		"SELECT test, status, duration FROM results WHERE run = ? AND status <> ?", run, int(report.Skipped))
 }

@@ -1,8 +1,12 @@
 package history
 
 import (
+	"cmp"
 	"context"
+	"math"
 	"time"
+
+	"winnow/internal/sqldb"
 )
 
 // Retention says which runs are kept: those among the newest Runs, and all that
@@ -24,12 +28,26 @@ func (tx *Tx) Prune(ctx context.Context, keep Retention, now time.Time) error {
 	if last == nil {
 		return err
 	}
-	cutoff := keep.cutoff(last.Started, now)
-	old, err := list(ctx, &tx.Reader, only[int64], "SELECT seq FROM runs WHERE project = ? AND started_at < ? ORDER BY started_at LIMIT ?", tx.project, cutoff, maxPruned)
+	return tx.pruneBefore(ctx, keep.cutoff(last.Started, now))
+}
+
+// Erase removes some of a project's runs, or if it has none all else that it has. It reports whether that was the end.
+func (tx *Tx) Erase(ctx context.Context) (done bool, err error) {
+	if newest, err := tx.Newest(ctx); newest > 0 || err != nil {
+		return false, cmp.Or(err, tx.pruneBefore(ctx, math.MaxInt64))
+	}
+	for _, table := range []string{"tests", "standings", "issues", "misses", "trees", "edits", "blobs"} {
+		err = cmp.Or(err, tx.conn.Exec(ctx, "DELETE FROM "+table+" WHERE project = ?", tx.project))
+	}
+	return true, err
+}
+
+func (tx *Tx) pruneBefore(ctx context.Context, cutoff int64) error {
+	old, err := sqldb.List(ctx, tx.conn, sqldb.Only[int64], "SELECT seq FROM runs WHERE project = ? AND started_at < ? ORDER BY started_at LIMIT ?", tx.project, cutoff, maxPruned)
 	if len(old) == 0 {
 		return err
 	}
-	runs, p := among(old), tx.project
+	runs, p := sqldb.Among(old), tx.project
 	for _, step := range []struct {
 		query string
 		args  []any
@@ -46,7 +64,7 @@ func (tx *Tx) Prune(ctx context.Context, keep Retention, now time.Time) error {
 		{"edits WHERE project = ? AND tree NOT IN (SELECT id FROM trees WHERE project = ?)", []any{p, p}},
 		{"blobs WHERE project = ? AND id NOT IN (SELECT blob_id FROM edits WHERE project = ?)", []any{p, p}},
 	} {
-		if err := tx.exec(ctx, "DELETE FROM "+step.query, step.args...); err != nil {
+		if err := tx.conn.Exec(ctx, "DELETE FROM "+step.query, step.args...); err != nil {
 			return err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"winnow/internal/report"
+	"winnow/internal/sqldb"
 )
 
 // A Source is how a run was recorded.
@@ -54,14 +55,14 @@ const runColumns = `id, source, framework, ci_provider, branch, commit_sha, tree
 func (r *Run) fields() []any {
 	return []any{
 		&r.Seq, &r.ID, &r.Source, &r.Framework, &r.CI, &r.Branch, &r.Commit, &r.Tree, &r.Dirty, &r.Partial, &r.Outage, &r.Green,
-		asTime(&r.Started), asDuration(&r.Duration), &r.Total, &r.Passed, &r.Failed, &r.Skipped, &r.Flaky, &r.Health, &r.Coverage,
+		sqldb.AsTime(&r.Started), sqldb.AsDuration(&r.Duration), &r.Total, &r.Passed, &r.Failed, &r.Skipped, &r.Flaky, &r.Health, &r.Coverage,
 	}
 }
 
 // AddRun stores a run, and sets its Seq.
 func (tx *Tx) AddRun(ctx context.Context, r *Run) (err error) {
-	r.Seq, err = one[int64](ctx, &tx.Reader, "INSERT INTO runs (project, "+runColumns+") VALUES "+rowOf(tx.project, 20)+" RETURNING seq",
-		r.ID, string(r.Source), asText(r.Framework), r.CI, asText(r.Branch), asText(r.Commit), r.Tree, r.Dirty, r.Partial, r.Outage, r.Green,
+	r.Seq, err = sqldb.One[int64](ctx, tx.conn, "INSERT INTO runs (project, "+runColumns+") VALUES "+sqldb.RowOf(tx.project, 20)+" RETURNING seq",
+		r.ID, string(r.Source), sqldb.AsText(r.Framework), r.CI, sqldb.AsText(r.Branch), sqldb.AsText(r.Commit), r.Tree, r.Dirty, r.Partial, r.Outage, r.Green,
 		r.Started.UnixMilli(), r.Duration.Microseconds(), r.Total, r.Passed, r.Failed, r.Skipped, r.Flaky, r.Health, r.Coverage)
 	return err
 }
@@ -103,11 +104,11 @@ func (c *clause) and(applies bool, condition string, values ...any) {
 func (r *Reader) where(filter RunFilter) *clause {
 	c := &clause{" WHERE r.project = ?", []any{r.project}}
 	if filter.Branch != nil {
-		c.and(true, "r.branch = ?", asText(*filter.Branch))
+		c.and(true, "r.branch = ?", sqldb.AsText(*filter.Branch))
 	}
-	c.and(filter.ID != "", "r.id LIKE ? ESCAPE '!'", containing(filter.ID)[1:])
-	c.and(filter.Commit != "", "LOWER(r.commit_sha) LIKE LOWER(?) ESCAPE '!'", containing(filter.Commit)[1:])
-	c.and(filter.Framework != "", "LOWER(r.framework) = LOWER(?)", asText(filter.Framework))
+	c.and(filter.ID != "", "r.id LIKE ? ESCAPE '!'", sqldb.Containing(filter.ID)[1:])
+	c.and(filter.Commit != "", "LOWER(r.commit_sha) LIKE LOWER(?) ESCAPE '!'", sqldb.Containing(filter.Commit)[1:])
+	c.and(filter.Framework != "", "LOWER(r.framework) = LOWER(?)", sqldb.AsText(filter.Framework))
 	c.and(!filter.Since.IsZero(), "r.started_at >= ?", filter.Since.UnixMilli())
 	c.and(!filter.Until.IsZero(), "r.started_at <= ?", filter.Until.UnixMilli())
 	c.and(filter.Green != nil, "r.green = ?", filter.Green)
@@ -135,12 +136,12 @@ const (
 // Runs returns runs, newest first.
 func (r *Reader) Runs(ctx context.Context, filter RunFilter) ([]Run, error) {
 	c := r.where(filter)
-	return list(ctx, r, (*Run).fields, selectRuns+c.sql+newestFirst+onePage, c.page(filter)...)
+	return sqldb.List(ctx, r.conn, (*Run).fields, selectRuns+c.sql+newestFirst+onePage, c.page(filter)...)
 }
 
 // RunByID returns the run that has just this id, or nil.
 func (r *Reader) RunByID(ctx context.Context, id string) (*Run, error) {
-	return firstOf(list(ctx, r, (*Run).fields, selectRuns+" WHERE project = ? AND id = ?", r.project, asText(id)))
+	return sqldb.First(sqldb.List(ctx, r.conn, (*Run).fields, selectRuns+" WHERE project = ? AND id = ?", r.project, sqldb.AsText(id)))
 }
 
 // Latest returns the newest run that a filter picks, or nil.
@@ -154,12 +155,12 @@ func (r *Reader) Latest(ctx context.Context, filter RunFilter) (*Run, error) {
 
 // Newest returns the number of the last run that was stored, or 0.
 func (r *Reader) Newest(ctx context.Context) (int64, error) {
-	return one[int64](ctx, r, "SELECT COALESCE(MAX(seq), 0) FROM runs WHERE project = ?", r.project)
+	return sqldb.One[int64](ctx, r.conn, "SELECT COALESCE(MAX(seq), 0) FROM runs WHERE project = ?", r.project)
 }
 
 // EmptyRuns counts the runs since a time that had no test.
 func (r *Reader) EmptyRuns(ctx context.Context, since time.Time) (int, error) {
-	return one[int](ctx, r, "SELECT COUNT(*) FROM runs WHERE project = ? AND total = 0 AND started_at >= ? AND coverage = ''", r.project, since.UnixMilli())
+	return sqldb.One[int](ctx, r.conn, "SELECT COUNT(*) FROM runs WHERE project = ? AND total = 0 AND started_at >= ? AND coverage = ''", r.project, since.UnixMilli())
 }
 
 // Totals counts what a history holds.
@@ -173,7 +174,7 @@ func (r *Reader) Totals(ctx context.Context) (Totals, error) {
 // Sum sums up the runs that a filter picks, whatever its page.
 func (r *Reader) Sum(ctx context.Context, filter RunFilter) (Totals, error) {
 	c := r.where(filter)
-	all, err := list(ctx, r, func(t *Totals) []any { return []any{&t.Runs, &t.Passed, &t.Failed} },
+	all, err := sqldb.List(ctx, r.conn, func(t *Totals) []any { return []any{&t.Runs, &t.Passed, &t.Failed} },
 		"SELECT COUNT(*), COALESCE(SUM(passed), 0), COALESCE(SUM(failed), 0) FROM runs r"+c.sql, c.args...)
 	if err != nil {
 		return Totals{}, err

@@ -2,17 +2,14 @@ package history
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/url"
 	"os"
 	"path/filepath"
 	"time"
 
-	"github.com/mattn/go-sqlite3"
-
+	"winnow/internal/sqldb"
 	"winnow/internal/storage"
 )
 
@@ -30,9 +27,6 @@ type Options struct {
 	Wait time.Duration
 }
 
-// stepWait is the longest that SQLite waits at a stretch, deaf to any context.
-const stepWait = 250 * time.Millisecond
-
 // Open opens the SQLite history in a storage folder.
 func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 	path := Path(dir)
@@ -43,17 +37,10 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 	} else if _, err := os.Stat(path); storage.IsAbsent(err) {
 		return nil, ErrNone
 	}
-	// With a write-ahead log, readers never wait for a writer. A transaction
-	// takes the lock at its start, where SQLite can wait for it.
-	name := fmt.Sprint(uri(path), "?_journal_mode=WAL&_synchronous=FULL&_txlock=immediate&_cache_size=-32000&_mutex=no&_busy_timeout=", min(opts.Wait, stepWait).Milliseconds())
 	for deadline := time.Now().Add(opts.Wait); ; time.Sleep(rand.N(20 * time.Millisecond)) {
-		db, err := sql.Open("sqlite3", name)
-		if err != nil {
-			return nil, err
-		}
-		store, err := newStore(ctx, db, SQLite, 0, opts.Wait, func(err error) error { return explain(path, err) })
+		store, err := New(ctx, sqldb.OpenSQLite(path, sqldb.SQLiteOptions{Wait: opts.Wait}), 0)
 		// SQLite does not wait while another process turns on the log of a new file.
-		if !IsLocked(err) || time.Now().After(deadline) {
+		if !sqldb.IsLocked(err) || time.Now().After(deadline) {
 			return store, err
 		}
 	}
@@ -61,63 +48,22 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 
 // Empty returns a history that has nothing, and is in memory. It answers for a
 // project that has none.
-func Empty(ctx context.Context) (*Store, error) {
-	db, err := sql.Open("sqlite3", ":memory:")
-	if err != nil {
-		return nil, err
-	}
-	// Each connection would have a database of its own.
-	db.SetMaxOpenConns(1)
-	return New(ctx, db, SQLite, 0)
-}
-
-func uri(path string) string { return "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() }
-
-func hasCode(err error, code sqlite3.ErrNo) bool {
-	failure, ok := errors.AsType[sqlite3.Error](err)
-	return ok && failure.Code == code
-}
-
-// IsLocked reports whether an error means that another process is writing.
-func IsLocked(err error) bool { return hasCode(err, sqlite3.ErrBusy) }
+func Empty(ctx context.Context) (*Store, error) { return New(ctx, sqldb.InMemory(), 0) }
 
 // NeedsMigration reports whether opening the history in a storage folder would
 // write to it. It tries that on a connection that cannot.
 func NeedsMigration(ctx context.Context, dir string) bool {
-	db, err := sql.Open("sqlite3", uri(Path(dir))+"?mode=rw&_query_only=true&_busy_timeout=0")
-	if err != nil {
-		return false
-	}
+	db := sqldb.OpenSQLite(Path(dir), sqldb.SQLiteOptions{QueryOnly: true})
 	defer func() { _ = db.Close() }()
-	if _, err := db.ExecContext(ctx, SQLite.hasVersions); err != nil {
-		return false
-	}
-	_, err = New(ctx, db, SQLite, 0)
-	return hasCode(err, sqlite3.ErrReadonly)
-}
-
-func explain(path string, err error) error {
-	next := ""
-	if failure, ok := errors.AsType[sqlite3.Error](err); ok {
-		switch failure.Code {
-		case sqlite3.ErrBusy, sqlite3.ErrLocked:
-			next = "; try again when the process that holds it has ended"
-		case sqlite3.ErrFull, sqlite3.ErrIoErr:
-			next = "; free some disk space, or name another folder with --storage-dir"
-		case sqlite3.ErrCorrupt, sqlite3.ErrNotADB:
-			next = "; it is left as it is, so restore it from a backup or move it away to start afresh"
-		case sqlite3.ErrReadonly, sqlite3.ErrCantOpen, sqlite3.ErrPerm:
-			next = "; make it and its folder writable, or name another folder with --storage-dir"
-		}
-	}
-	return fmt.Errorf("%s: %w%s", path, err, next)
+	_, err := Schema.Version(ctx, &db.Conn)
+	return err == nil && sqldb.IsReadOnly(Schema.Migrate(ctx, db))
 }
 
 // Check reads all of an SQLite history, and returns an error if it is damaged.
 func (s *Store) Check(ctx context.Context) error {
-	verdict, err := one[string](ctx, &s.Reader, "PRAGMA quick_check(1)")
+	verdict, err := sqldb.One[string](ctx, s.conn, "PRAGMA quick_check(1)")
 	if err == nil && verdict != "ok" {
-		err = s.explain(sqlite3.Error{Code: sqlite3.ErrCorrupt})
+		err = s.conn.Explained(sqldb.ErrCorrupt)
 	}
 	return err
 }

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"net"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"strconv"
 	"strings"
+
+	"winnow/internal/loopback"
 )
 
 // ErrNeedsToken reports an address that other machines could reach.
@@ -45,7 +46,7 @@ func (l *Listener) guard(next http.Handler) http.Handler {
 	local := l.Addr().(*net.TCPAddr).IP.IsLoopback()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch {
-		case local && !isLoopback(r.Host):
+		case local && !loopback.Is(r.Host):
 			refuse(w, http.StatusForbidden, "the Host %.100q is not this machine; use http://%s", r.Host, l.Addr())
 		case !isSameOrigin(r):
 			refuse(w, http.StatusForbidden, "requests from other web pages are refused; call from a program, with no Origin")
@@ -56,12 +57,6 @@ func (l *Listener) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 		}
 	})
-}
-
-func isLoopback(host string) bool {
-	name := (&url.URL{Host: host}).Hostname()
-	address, _ := netip.ParseAddr(name)
-	return address.IsLoopback() || strings.EqualFold(name, "localhost")
 }
 
 func isSameOrigin(r *http.Request) bool {

@@ -87,7 +87,9 @@ func (p *project) choose(ctx context.Context, args ChangeArgs, gaffer GafferArgs
 	if err != nil {
 		return nil, err
 	}
-	c.past = recall()
+	if c.past = recall(); !args.Static && c.fetchFootprints(ctx) {
+		c.past = p.remember(ctx, c.config)()
+	}
 	p.warnOf(c.past)
 	if c.options.Misses = c.past.misses; p.repo != nil {
 		c.now = p.present(c.ix)

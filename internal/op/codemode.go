@@ -49,8 +49,13 @@ func executeCode(ctx context.Context, env *Env, args ExecuteCodeArgs) (*Executio
 
 // functions returns the operations that scripts may call here.
 func (e *Env) functions() []*Operation {
-	return slices.DeleteFunc(All(), func(o *Operation) bool { return !o.Function || e.Tools.Hidden(o.Name) != "" })
+	return slices.DeleteFunc(All(), func(o *Operation) bool {
+		return !o.Function || e.Tools.Hidden(o.Name) != "" || e.Host != nil && !o.isForTenants()
+	})
 }
+
+// isForTenants reports whether a hub's scripts have a function. A query cannot say which project it is about.
+func (o *Operation) isForTenants() bool { return o.Hosted && !strings.HasPrefix(o.Name, "query_") }
 
 func namesOf(operations []*Operation) []string {
 	names := make([]string, len(operations))

@@ -56,21 +56,21 @@ func (t *CoverageTrend) add(metrics report.Metrics) {
 // trendRuns is the number of reports in a trend.
 const trendRuns = 10
 
-func queryCoverage(ctx context.Context, store *history.Store, args CoverageArgs) (*CoverageReport, error) {
+func queryCoverage(ctx context.Context, past *history.Reader, args CoverageArgs) (*CoverageReport, error) {
 	result := &CoverageReport{Files: []FileCoverageTrend{}, CoverageTrend: CoverageTrend{Trend: []float64{}}}
-	filter, latest, err := analytics.CoverageRuns(ctx, &store.Reader)
+	filter, latest, err := analytics.CoverageRuns(ctx, past)
 	if latest == nil {
 		return result, err
 	}
 	filter.Limit = trendRuns
-	runs, err := store.Runs(ctx, filter)
+	runs, err := past.Runs(ctx, filter)
 	if len(runs) == 0 {
 		return result, err
 	}
 	trends := map[string]*CoverageTrend{}
 	var files []report.FileCoverage
 	for _, run := range slices.Backward(runs) {
-		if files, err = store.Coverage(ctx, run.Seq); err != nil {
+		if files, err = past.Coverage(ctx, run.Seq); err != nil {
 			return nil, err
 		}
 		result.add(report.Total(files))

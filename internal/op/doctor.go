@@ -91,6 +91,9 @@ func doctor(ctx context.Context, env *Env, _ struct{}) (*Diagnosis, error) {
 	for _, check := range p.checkRunners(ctx, settings) {
 		add("runner", check)
 	}
+	if check, applies := p.checkHub(ctx); applies {
+		add("hub", check)
+	}
 	add("hook", p.checkHook())
 	add("mcp", p.checkServer())
 	return d, nil

@@ -12,6 +12,7 @@ import (
 	"winnow/internal/index"
 	"winnow/internal/index/store"
 	"winnow/internal/shell"
+	"winnow/internal/sqldb"
 	"winnow/internal/storage"
 )
 
@@ -115,7 +116,7 @@ func (p *project) checkHistory(ctx context.Context) Check {
 	switch {
 	case errors.Is(err, history.ErrNone):
 		return fine("none yet; `winnow test` records the first run")
-	case history.IsLocked(err):
+	case sqldb.IsLocked(err):
 		return Check{Status: CheckWarn, Message: file + " is locked by a process that is writing to it", Hint: "Wait for that process, or end it. Runs are not recorded until then."}
 	case err != nil:
 		return troubled(CheckFail, err, "Restore it from a backup, or move it away to start afresh.")

@@ -41,12 +41,12 @@ type SlowTest struct {
 	TestID     string  `json:"test_id"`
 }
 
-func querySlowest(ctx context.Context, store *history.Store, args SlowestArgs) (*Durations, error) {
-	runs, err := store.Runs(ctx, history.RunFilter{WithTests: true})
+func querySlowest(ctx context.Context, past *history.Reader, args SlowestArgs) (*Durations, error) {
+	runs, err := past.Runs(ctx, history.RunFilter{WithTests: true})
 	if err != nil {
 		return nil, err
 	}
-	timings, err := store.Timings(ctx, history.Seqs(runs))
+	timings, err := past.Timings(ctx, history.Seqs(runs))
 	return durationsOf(timings, args.Limit), err
 }
 
@@ -84,16 +84,16 @@ const (
 	timedFullRuns = 5
 )
 
-func queryTimings(ctx context.Context, store *history.Store, args TimingsArgs) (Timings, error) {
-	runs, err := store.Runs(ctx, history.RunFilter{WithTests: true, NoOutage: true, Limit: timedRuns})
+func queryTimings(ctx context.Context, past *history.Reader, _ TimingsArgs) (Timings, error) {
+	runs, err := past.Runs(ctx, history.RunFilter{WithTests: true, NoOutage: true, Limit: timedRuns})
 	if err != nil {
 		return nil, err
 	}
-	full, err := store.Runs(ctx, history.RunFilter{WithTests: true, NoOutage: true, Full: true, Limit: timedFullRuns})
+	full, err := past.Runs(ctx, history.RunFilter{WithTests: true, NoOutage: true, Full: true, Limit: timedFullRuns})
 	if err != nil {
 		return nil, err
 	}
-	all, err := store.Timings(ctx, history.Seqs(append(runs, full...)))
+	all, err := past.Timings(ctx, history.Seqs(append(runs, full...)))
 	if err != nil {
 		return nil, err
 	}
@@ -107,8 +107,13 @@ func queryTimings(ctx context.Context, store *history.Store, args TimingsArgs) (
 	for name, seconds := range timings {
 		timings[name] = max(0.001, math.Round(1e3*seconds)/1e3)
 	}
-	if args.Output == "" {
-		return timings, nil
+	return timings, nil
+}
+
+func printTimings(ctx context.Context, env *Env, args TimingsArgs) (Timings, error) {
+	timings, err := askHistory(ctx, env, "query_timings", args, queryTimings)
+	if err != nil || args.Output == "" {
+		return timings, err
 	}
 	data, _ := marshalIndented(timings)
 	if err := storage.WriteFile(args.Output, data); err != nil {

@@ -26,6 +26,11 @@ import (
 type Env struct {
 	// ProjectDir, StorageDir and ConfigFile are as the user gave them, or empty.
 	ProjectDir, StorageDir, ConfigFile string
+	// HubURL and HubToken are from flags. NoHub keeps everything on this machine.
+	HubURL, HubToken string
+	NoHub            bool
+	// Host is set on a hub, where it takes the place of a project's folder.
+	Host Host
 	// Cwd, if set, stands for the current folder in finding the project.
 	Cwd    string
 	Getenv func(string) string
@@ -110,9 +115,14 @@ type project struct {
 	// depmap is the import map of mapOf, once it is asked for.
 	depmap *depmap.Map
 	mapOf  *index.Index
+	// team is nil until the hub's settings are read.
+	team *teamSettings
 }
 
 func (e *Env) locate(ctx context.Context) (*project, error) {
+	if e.Host != nil {
+		return nil, invalid("a hub has no work tree; run this where the repository is")
+	}
 	given := cmp.Or(e.ProjectDir, e.Getenv("WINNOW_PROJECT_DIR"))
 	dir, err := filepath.Abs(cmp.Or(given, e.Cwd))
 	if err == nil {
@@ -120,6 +130,9 @@ func (e *Env) locate(ctx context.Context) (*project, error) {
 	}
 	if info, failed := os.Stat(dir); err != nil || failed != nil || !info.IsDir() {
 		return nil, invalid("the project folder %s does not exist or is not a folder; check --project-dir and %s", cmp.Or(given, "."), e.spelling("WINNOW_PROJECT_DIR"))
+	}
+	if file := e.gafferFile(dir); given == "" && file != "" {
+		dir, given = gafferRoot(file), file
 	}
 	e.dir = dir
 	p := &project{Env: e, root: dir, scope: "."}

@@ -206,8 +206,10 @@ func (r *recorded) row(f *triage.Failure) TestFailure {
 	if f.Issue != 0 {
 		row.Issue = issueID(f.Issue)
 	}
-	if f.Record != nil && f.Record.Flag.IsRaised(r.Run.Started) {
-		row.FlipRate, row.Evidence = new(f.Record.Rates().FlipRate), f.Record.Flag.Sentence()
+	verdict := analytics.VerdictOn(r.Analysis, f)
+	if verdict.Evidence == "" {
+		verdict = r.told[f]
 	}
+	row.FlipRate, row.Evidence = verdict.FlipRate, verdict.Evidence
 	return row
 }

@@ -106,19 +106,25 @@ func (o *Operation) signature(full bool) string {
 	return fmt.Sprintf("%s(%s: %s)", o.Name, name, typescript.Object(members))
 }
 
-// Description returns what a tool list says of the operation.
-func (o *Operation) Description() string {
+// Description returns what a tool list says of the operation, on a hub or elsewhere.
+func (o *Operation) Description(onHub bool) string {
+	if onHub && o.Name == "list_projects" {
+		return "List the projects that this key reaches"
+	}
 	if o.Effect != Scripted {
 		return o.Summary
 	}
 	var signatures []string
 	for _, other := range All() {
-		if other.Function && !other.Tool {
+		if other.Function && !other.Tool && (!onHub || other.isForTenants()) {
 			signatures = append(signatures, other.signature(false))
 		}
 	}
-	limits := sandbox.Defaults
+	limits, summary := sandbox.Defaults, o.Summary
+	if onHub {
+		summary = "Run JavaScript over the team's test history"
+	}
 	return fmt.Sprintf("%s. Await codemode.NAME(args), and return only what you need; console.log works. Limits: %d calls, %.0f s, %d KB of result. "+
 		"search_tools gives the types. Each visible read-only tool is a function too.\ndeclare const codemode: {%s}",
-		o.Summary, limits.Calls, limits.Time.Seconds(), limits.Output>>10, strings.Join(signatures, "; "))
+		summary, limits.Calls, limits.Time.Seconds(), limits.Output>>10, strings.Join(signatures, "; "))
 }

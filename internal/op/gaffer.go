@@ -11,7 +11,7 @@ import (
 	"winnow/internal/runfiles"
 )
 
-// gafferFunctions declares what Gaffer's scripts call, over the local history.
+// gafferFunctions declares what Gaffer's scripts call.
 func gafferFunctions() []*Operation {
 	return []*Operation{
 		question("get_project_health", "health", "health score pass rate trend overview", "Score the suite, with its pass rate in percent", analytics.ProjectHealth),
@@ -27,11 +27,11 @@ func gafferFunctions() []*Operation {
 		question("get_coverage_for_file", "coverage", "coverage file path lines branches", "Give the coverage of up to 10 files that match a path", analytics.FileCoverage),
 		question("get_untested_files", "coverage", "untested zero coverage missing tests", "List the least covered files", analytics.UntestedFiles),
 		question("find_uncovered_failure_areas", "coverage", "risk uncovered failures low coverage", "Rank the poorly covered files that have a part in failures", analytics.RiskAreas),
-		question("get_report", "reports", "report files download artifacts", "List the report files of a recent run, with file:// URLs", analytics.ReportFiles),
-		question("get_report_browser_url", "reports", "browser url view report open", "Give the file:// URL of a recent run's report", analytics.ReportLink),
+		question("get_report", "reports", "report files download artifacts", "List the report files of a recent run, with their URLs", analytics.ReportFiles),
+		question("get_report_browser_url", "reports", "browser url view report open", "Give the URL of a recent run's report", analytics.ReportLink),
 		question("get_test_run_logs", "reports", "logs output stdout stderr grep lines", "Read or search what a recent run printed", analytics.RunLogs),
 		question("get_upload_status", "uploads", "upload status processing ci ready session", "Show the runs as upload sessions", analytics.UploadStatus),
-		function("upload_test_results", "uploads", "upload ingest submit publish record results write", Adds, "Record test results as a run", uploadResults),
+		function("upload_test_results", "uploads", "upload ingest submit publish record results write", Adds, "Record test results as a run", uploadResults).hosted(),
 	}
 }
 
@@ -43,9 +43,18 @@ const localID = "local"
 // answers as one with no runs, and is not given one.
 func question[A interface{ Project() string }, R any](name, category, keywords, summary string, ask func(context.Context, *analytics.Project, A) (R, error)) *Operation {
 	return function(name, category, keywords, Reads, summary, func(ctx context.Context, env *Env, args A) (result R, err error) {
+		if env.Host != nil {
+			return askHost(ctx, env.Host, args.Project(), args, ask)
+		}
 		p, err := env.locateByID(ctx, args.Project())
 		if err != nil {
 			return result, err
+		}
+		// A run's output never leaves the machine that it ran on.
+		if run, ok := any(args).(interface{ Run() string }); args.Project() != localID && !(ok && category == "reports" && p.hasFilesOf(ctx, run.Run())) {
+			if answered, err := p.askTeam(ctx, name, args.Project(), &args, &result); answered {
+				return result, err
+			}
 		}
 		store, err := p.openHistory(ctx)
 		if errors.Is(err, history.ErrNone) {
@@ -58,14 +67,20 @@ func question[A interface{ Project() string }, R any](name, category, keywords, 
 		}
 		now := time.Now().UTC().Truncate(time.Millisecond)
 		return ask(ctx, &analytics.Project{ID: localID, Name: filepath.Base(p.dir), History: &store.Reader, Files: runfiles.In(p.storage), Now: now}, args)
-	})
+	}).hosted()
+}
+
+func (p *project) hasFilesOf(ctx context.Context, runID string) bool {
+	files, _ := runfiles.In(p.storage).List(ctx, runID, time.Now())
+	return len(files) > 0
 }
 
 func (e *Env) locateByID(ctx context.Context, id string) (*project, error) {
-	if id != "" && id != localID {
+	p, err := e.locate(ctx)
+	if err == nil && id != "" && id != localID && p.hub() == nil {
 		return nil, invalid("there is no project %.100q; the only one has the id %q, so give that or leave projectId out", id, localID)
 	}
-	return e.locate(ctx)
+	return p, err
 }
 
 // ProjectsArgs is the arguments of list_projects.
@@ -96,10 +111,16 @@ type Organization struct {
 	Slug string `json:"slug"`
 }
 
-func listProjects(ctx context.Context, env *Env, args ProjectsArgs) (*Projects, error) {
+func listProjects(ctx context.Context, env *Env, args ProjectsArgs) (theirs *Projects, err error) {
+	if env.Host != nil {
+		return env.Host.Projects(ctx, args)
+	}
 	p, err := env.locate(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if answered, err := p.askTeam(ctx, "list_projects", "", &args, &theirs); answered {
+		return theirs, err
 	}
 	rows := []ProjectRow{}
 	if args.Organization == "" || args.Organization == localID {

@@ -11,10 +11,17 @@ import (
 )
 
 // uploadResults records a run as import does, from values in place of files.
-func uploadResults(ctx context.Context, env *Env, args analytics.Upload) (*analytics.Receipt, error) {
+func uploadResults(ctx context.Context, env *Env, args analytics.Upload) (theirs *analytics.Receipt, err error) {
+	if env.Host != nil {
+		return env.Host.Ingest(ctx, args.ProjectID, analytics.IngestFor(&args))
+	}
 	p, err := env.locateByID(ctx, args.ProjectID)
 	if err != nil {
 		return nil, err
+	}
+	if args.ProjectID != localID && p.hub() != nil {
+		err = p.callTeam(ctx, "upload_test_results", args.ProjectID, &args, &theirs)
+		return theirs, err
 	}
 	rep, run, err := args.Read(time.Now())
 	if err == nil {

@@ -48,7 +48,7 @@ func importReports(ctx context.Context, env *Env, args ImportArgs) (*Import, err
 		if err != nil {
 			return nil, err
 		}
-		run.Duration = durationOf(rep)
+		run.Duration = rep.Took()
 		result := &recorded{Analysis: triage.Join(rep, run, &triage.Workspace{}, 0)}
 		err = result.Assess(ctx, nil, "")
 		return &Import{StatusOK, result.findings(nil)}, err

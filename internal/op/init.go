@@ -24,7 +24,8 @@ import (
 type InitArgs struct {
 	DryRun bool `json:"dry_run" help:"say what would be written, and write nothing"`
 	// As a list it tells an empty value, as from an unset variable, from none.
-	Links []string `json:"links" help:"only make the links chisel, chisel-mcp, gaffer and wikifier in DIR"`
+	Links  []string `json:"links" help:"only make the links chisel, chisel-mcp, gaffer and wikifier in DIR"`
+	Global bool     `json:"global" help:"with a hub, sign in for all projects"`
 }
 
 // The actions on a SetupFile.
@@ -88,6 +89,7 @@ func initialize(ctx context.Context, env *Env, args InitArgs) (*Setup, error) {
 	s.addServers(p)
 	s.addHooks(ctx, p)
 	s.addAgentTools(p)
+	s.addLogin(ctx, p, args.Global)
 	s.Runners = p.setupRunners(settings)
 	s.Next = s.next(p)
 	if s.OnPath = runner.Locate("winnow", p.dir, filepath.SplitList(p.Getenv("PATH"))) != ""; !s.OnPath {

@@ -69,6 +69,7 @@ func (w *wrapped) learn(ctx context.Context) *Learning {
 			w.Warn("these footprints will not be used: " + why + "; name the command in a [[project]] in .winnow/" + config.FileName)
 		}
 	}
+	w.shareFootprints(ctx, set)
 	result := w.describeFootprints(set, w.workspace.Index)
 	result.Recorded, result.Refused = counts.Recorded, counts.Refused
 	return result

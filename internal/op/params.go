@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 )
 
 // A Param is a field of an argument struct. Its tags are:
@@ -51,12 +52,34 @@ type Param struct {
 // NewArgs returns a pointer to the operation's arguments, set to their
 // defaults, and the parameters through which they are filled in.
 func (o *Operation) NewArgs() (args any, params []Param) {
-	value := reflect.New(o.Args)
-	params = paramsOf(value)
+	args = reflect.New(o.Args).Interface()
+	return args, Params(args)
+}
+
+// Params sets the struct that args points at to its defaults, and returns its parameters.
+func Params(args any) []Param {
+	params := paramsOf(reflect.ValueOf(args))
 	for _, param := range params {
 		param.set(param.initial)
 	}
-	return value.Interface(), params
+	return params
+}
+
+// Parse sets a parameter from the text of a URL or a form, or with none leaves it. It returns what is wrong, or nil.
+func (p Param) Parse(text string) *Status {
+	if !utf8.ValidString(text) || strings.ContainsRune(text, 0) {
+		return wrong(p.Name, "%s must be text in UTF-8, with no NUL", p.Name)
+	}
+	if value, ok := p.Value.(*string); ok && text != "" {
+		*value = text
+	} else if text != "" && !json.Valid([]byte(text)) {
+		return wrong(p.Name, "%s must be %s; got %.100q", p.Name, kindName(reflect.TypeOf(p.Value)), text)
+	} else if text != "" {
+		if status := p.read([]byte(text)); status != nil {
+			return status
+		}
+	}
+	return p.check()
 }
 
 // NewServedArgs is NewArgs for a server's client or a script.

@@ -14,21 +14,32 @@ import (
 )
 
 // query declares a question to the history.
-func query[A, R any](name, summary string, ask func(context.Context, *history.Store, A) (R, error)) *Operation {
-	return command("query_"+name, summary, func(ctx context.Context, env *Env, args A) (result R, err error) {
-		p, err := env.locate(ctx)
-		if err != nil {
-			return result, err
-		}
-		store, err := p.openHistory(ctx)
-		if errors.Is(err, history.ErrNone) {
-			// Gaffer counts this as a failure, and Chisel does not.
-			return result, noRuns(true)
-		} else if err != nil {
-			return result, err
-		}
-		return ask(ctx, store, args)
-	}).scripted("analytics")
+func query[A, R any](name, summary string, ask func(context.Context, *history.Reader, A) (R, error)) *Operation {
+	return command("query_"+name, summary, func(ctx context.Context, env *Env, args A) (R, error) {
+		return askHistory(ctx, env, "query_"+name, args, ask)
+	}).scripted("analytics").hosted()
+}
+
+// askHistory asks the team's if there is a hub, and else the project's own.
+func askHistory[A, R any](ctx context.Context, env *Env, name string, args A, ask func(context.Context, *history.Reader, A) (R, error)) (result R, err error) {
+	if env.Host != nil {
+		return askHost(ctx, env.Host, "", args, func(ctx context.Context, p *analytics.Project, args A) (R, error) { return ask(ctx, p.History, args) })
+	}
+	p, err := env.locate(ctx)
+	if err != nil {
+		return result, err
+	}
+	if answered, err := p.askTeam(ctx, name, "", &args, &result); answered {
+		return result, err
+	}
+	store, err := p.openHistory(ctx)
+	if errors.Is(err, history.ErrNone) {
+		// Gaffer counts this as a failure, and Chisel does not.
+		return result, noRuns(true)
+	} else if err != nil {
+		return result, err
+	}
+	return ask(ctx, &store.Reader, args)
 }
 
 const recordHint = "Run `winnow test`, `winnow test -- COMMAND` or `winnow import REPORT`."
@@ -37,8 +48,8 @@ func noRuns(fatal bool) *Status {
 	return &Status{Status: StatusNoData, Message: "No run has been recorded in this project.", Hint: recordHint, Fatal: fatal}
 }
 
-func queryHealth(ctx context.Context, store *history.Store, _ struct{}) (*triage.Health, error) {
-	return triage.ReadHealth(ctx, &store.Reader, time.Now())
+func queryHealth(ctx context.Context, past *history.Reader, _ struct{}) (*triage.Health, error) {
+	return triage.ReadHealth(ctx, past, time.Now())
 }
 
 // FlakyArgs is the arguments of query_flaky.
@@ -65,8 +76,8 @@ type FlakyTest struct {
 	Recent string `json:"recent"`
 }
 
-func queryFlaky(ctx context.Context, store *history.Store, args FlakyArgs) ([]FlakyTest, error) {
-	rows, err := flakyTests(ctx, store)
+func queryFlaky(ctx context.Context, past *history.Reader, args FlakyArgs) ([]FlakyTest, error) {
+	rows, err := flakyTests(ctx, past)
 	return first(rows, args.Limit), err
 }
 
@@ -78,8 +89,8 @@ func first[T any](rows []T, limit int) []T {
 	return rows
 }
 
-func flakyTests(ctx context.Context, store *history.Store) ([]FlakyTest, error) {
-	flakes, err := analytics.Flakes(ctx, &store.Reader, time.Now())
+func flakyTests(ctx context.Context, past *history.Reader) ([]FlakyTest, error) {
+	flakes, err := analytics.Flakes(ctx, past, time.Now())
 	rows := make([]FlakyTest, len(flakes))
 	for i, f := range flakes {
 		row := FlakyTest{
@@ -120,8 +131,8 @@ type RunRow struct {
 	Outage  bool `json:"outage"`
 }
 
-func queryRuns(ctx context.Context, store *history.Store, args RunsArgs) ([]RunRow, error) {
-	runs, err := store.Runs(ctx, history.RunFilter{Branch: text.OrNull(args.Branch), Limit: args.Limit})
+func queryRuns(ctx context.Context, past *history.Reader, args RunsArgs) ([]RunRow, error) {
+	runs, err := past.Runs(ctx, history.RunFilter{Branch: text.OrNull(args.Branch), Limit: args.Limit})
 	rows := make([]RunRow, len(runs))
 	for i, run := range runs {
 		rows[i] = RunRow{
@@ -173,12 +184,12 @@ func pastResults(entries []history.Entry) []PastResult {
 	return rows
 }
 
-func queryHistory(ctx context.Context, store *history.Store, args HistoryArgs) (TestHistory, error) {
-	tests, err := store.Tests(ctx, args.Name)
+func queryHistory(ctx context.Context, past *history.Reader, args HistoryArgs) (TestHistory, error) {
+	tests, err := past.Tests(ctx, args.Name)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := store.Entries(ctx, tests, args.Limit)
+	entries, err := past.Entries(ctx, tests, args.Limit)
 	rows := pastResults(entries)
 	for i := range rows {
 		rows[i].Status = entries[i].Status.String()
@@ -192,8 +203,8 @@ type FailuresArgs struct {
 	Limit int    `json:"limit" default:"50" help:"list at most N failures"`
 }
 
-func queryFailures(ctx context.Context, store *history.Store, args FailuresArgs) (PastFailures, error) {
-	entries, err := store.SearchFailures(ctx, history.Search{RunFilter: history.RunFilter{ByHand: true, Limit: args.Limit}, Text: args.Text})
+func queryFailures(ctx context.Context, past *history.Reader, args FailuresArgs) (PastFailures, error) {
+	entries, err := past.SearchFailures(ctx, history.Search{RunFilter: history.RunFilter{ByHand: true, Limit: args.Limit}, Text: args.Text})
 	return pastResults(entries), err
 }
 
@@ -203,17 +214,17 @@ type ClustersArgs struct {
 	Limit int    `json:"limit" help:"list at most N clusters"`
 }
 
-func queryClusters(ctx context.Context, store *history.Store, args ClustersArgs) (_ []FailureCluster, err error) {
+func queryClusters(ctx context.Context, past *history.Reader, args ClustersArgs) (_ []FailureCluster, err error) {
 	var run *history.Run
 	if args.Run == "" {
-		run, err = store.Latest(ctx, history.RunFilter{NotCoverageAlone: true})
+		run, err = past.Latest(ctx, history.RunFilter{NotCoverageAlone: true})
 	} else {
-		run, err = analytics.FindRun(ctx, &store.Reader, args.Run)
+		run, err = analytics.FindRun(ctx, past, args.Run)
 	}
 	if run == nil {
 		return []FailureCluster{}, err
 	}
-	causes, err := analytics.Causes(ctx, &store.Reader, run)
+	causes, err := analytics.Causes(ctx, past, run)
 	rows := make([]FailureCluster, len(causes))
 	for i := range causes {
 		rows[i] = newCluster(&causes[i].Cluster)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/google/uuid"
 
+	"winnow/internal/analytics"
 	"winnow/internal/config"
 	"winnow/internal/git"
 	"winnow/internal/history"
@@ -58,6 +59,8 @@ type recorded struct {
 	baseline   string
 	comparison *triage.Comparison
 	stored     bool
+	// told holds the hub's verdicts that count.
+	told map[*triage.Failure]analytics.Verdict
 }
 
 // settingsOrNone returns the settings. A mistake in them must not keep a run
@@ -83,9 +86,8 @@ func (r *recording) record(ctx context.Context) (*recorded, error) {
 	return result, err
 }
 
-// assess finds what a run's failures mean. With an error, the result still has
-// all that could be found out without the history.
-func (r *recording) assess(ctx context.Context) (_ *recorded, err error) {
+// described returns the run with all that the report does not say.
+func (r *recording) described() history.Run {
 	run, w, service := r.run, r.workspace, git.DetectService(r.Getenv)
 	run.ID, run.CI = cmp.Or(run.ID, uuid.NewString()), cmp.Or(run.CI, service.Name)
 	run.Branch, run.Commit = cmp.Or(run.Branch, service.Branch, r.branch), cmp.Or(run.Commit, service.Commit, r.head)
@@ -93,8 +95,15 @@ func (r *recording) assess(ctx context.Context) (_ *recorded, err error) {
 		run.Tree = w.State.Fingerprint()
 	}
 	if run.Duration == 0 {
-		run.Duration = durationOf(r.report)
+		run.Duration = r.report.Took()
 	}
+	return run
+}
+
+// assess finds what a run's failures mean. With an error, the result still has
+// all that could be found out without the history.
+func (r *recording) assess(ctx context.Context) (_ *recorded, err error) {
+	run, w := r.described(), r.workspace
 	w.Rules = r.rules(r.config)
 	if r.store == nil {
 		if r.store, err = history.Open(ctx, r.storage, history.Options{Create: true, Wait: r.wait}); err != nil {
@@ -129,7 +138,7 @@ func (r *recording) baseline(ctx context.Context) string {
 
 // save stores a run that has been assessed.
 func (r *recording) save(ctx context.Context, result *recorded) (err error) {
-	if r.compare != "" {
+	if r.compare != "" && result.comparison == nil {
 		if result.comparison, err = result.Compare(ctx, &r.store.Reader, r.compare); err != nil {
 			return err
 		} else if result.comparison == nil {
@@ -142,18 +151,10 @@ func (r *recording) save(ctx context.Context, result *recorded) (err error) {
 	var keep history.Retention
 	keep.Runs, keep.Days = r.config.Retention()
 	finish := runfiles.In(r.storage).Keep(result.Run.ID, r.files, time.Now())
-	err = result.Record(ctx, r.store, keep, time.Now())
+	err = result.Record(ctx, r.store, keep, time.Now(), r.enqueue(ctx, result))
 	result.stored = err == nil
 	if err := finish(result.stored); err != nil {
 		r.Warn(err.Error())
 	}
 	return err
-}
-
-// durationOf returns the report's own, or else the time in its tests.
-func durationOf(rep *report.Report) (sum time.Duration) {
-	for i := range rep.Cases {
-		sum += rep.Cases[i].Duration
-	}
-	return cmp.Or(rep.Duration, sum)
 }

@@ -26,6 +26,8 @@ type Operation struct {
 	Effect         Effect
 	// Wikifier is set for one of wikifier's, whose failures have its fields too.
 	Wikifier bool
+	// Hosted is set if it needs only a history, so that a hub can answer it.
+	Hosted bool
 	// Category and Keywords help a search among the functions.
 	Category string
 	Keywords []string
@@ -67,7 +69,7 @@ func All() []*Operation {
 		query("slowest", "List the slowest tests of the latest run", querySlowest),
 		query("clusters", "Group a run's failures by their cause", queryClusters),
 		query("coverage", "List each file's coverage, with its trend", queryCoverage),
-		query("timings", "Print each test's seconds, for --split with --timings", queryTimings),
+		command("query_timings", "Print each test's seconds, for --split with --timings", printTimings).scripted("analytics").hosted(),
 		tool("issues", "issues", Reads, "List the tests that are failing, each with its suspect", listIssues),
 		tool("issue", "issues", Reads, "Show one issue: its error, suspects and fix", showIssue),
 		tool("trace", "issues", Reads, "List the issues in which a file has a part", trace),
@@ -76,6 +78,10 @@ func All() []*Operation {
 		command("quarantine_remove", "Take a test out of quarantine", quarantineRemove),
 		command("capture", "Record a runner's output from standard input", capture),
 		tool("record_result", "core", Adds, "Record one test's result", recordResult),
+		command("login", "Sign in to a team's hub", login),
+		command("logout", "Revoke the key of a sign-in, and forget it", logout),
+		command("upload", "Send reports to the hub as one run, with the files beside them", uploadFiles),
+		command("sync", "Send the runs that wait for the hub", syncRuns),
 		command("init", "Set the project up: settings, MCP entry, hooks and AGENTS.md", initialize),
 		command("hook_install", "Print or install the hooks that record Claude Code's test runs", hookInstall),
 		command("doctor", "Check the set-up, and say how to fix it", doctor),
@@ -90,7 +96,7 @@ func All() []*Operation {
 		command("affected_tests", "List the test files for changed files, as Gaffer does", affectedTests),
 		tool("execute_code", "analytics", Scripted, "Run JavaScript that joins test history with the graph", executeCode),
 		tool("search_tools", "analytics", Reads, "Find the functions that execute_code has, with their types", searchTools),
-		tool("list_projects", "analytics", Reads, "List the projects; locally there is one", listProjects),
+		tool("list_projects", "analytics", Reads, "List the projects; locally there is one", listProjects).hosted(),
 		tool("start_job", "maintenance", Adds, "Run analyze or update in the background", startJob),
 		tool("job_status", "maintenance", Reads, "Show a job's progress or outcome", jobStatus),
 		tool("cancel_job", "maintenance", Settles, "Ask a job to stop", cancelJob),
@@ -149,6 +155,11 @@ func function[A, R any](name, category, keywords string, effect Effect, summary 
 // scripted lets scripts call a command that only reads.
 func (o *Operation) scripted(category string) *Operation {
 	o.Function, o.Category = true, category
+	return o
+}
+
+func (o *Operation) hosted() *Operation {
+	o.Hosted = true
 	return o
 }
 

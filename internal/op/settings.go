@@ -7,9 +7,11 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"winnow/internal/collect"
 	"winnow/internal/config"
+	"winnow/internal/hubclient"
 	"winnow/internal/toolgroup"
 )
 
@@ -37,7 +39,44 @@ func (p *project) settings() (*config.Config, error) {
 	if named := p.namedConfig(); named != "" {
 		return config.LoadNamed(named)
 	}
-	return config.Load(p.committedDir(config.FileName))
+	settings, err := config.Load(p.committedDir(config.FileName))
+	for _, file := range p.gafferFiles() {
+		if err == nil && settings.ReportPatterns == nil {
+			var theirs *config.Config
+			if theirs, err = config.LoadNamed(file); err == nil {
+				settings.ReportPatterns = theirs.ReportPatterns
+			}
+		}
+	}
+	return settings, err
+}
+
+// gafferFile returns the nearest of Gaffer's settings files from a folder up, if the profile reads them.
+func (e *Env) gafferFile(dir string) string {
+	for last := ""; e.profile().GafferFiles && dir != last; dir, last = filepath.Dir(dir), dir {
+		for _, name := range []string{".gaffer/config.toml", "gaffer.toml"} {
+			if file := filepath.Join(dir, name); exists(file) {
+				return file
+			}
+		}
+	}
+	return ""
+}
+
+// gafferRoot returns the project that such a file is of.
+func gafferRoot(file string) string {
+	return strings.TrimSuffix(filepath.Dir(file), string(filepath.Separator)+".gaffer")
+}
+
+// gafferFiles returns those that the profile reads: the project's, and then the user's.
+func (p *project) gafferFiles() (files []string) {
+	if file := p.gafferFile(p.dir); file != "" {
+		files = append(files, file)
+	}
+	if home := hubclient.ConfigHome(p.Getenv); p.profile().GafferFiles && home != "" && exists(filepath.Join(home, "gaffer", config.FileName)) {
+		files = append(files, filepath.Join(home, "gaffer", config.FileName))
+	}
+	return files
 }
 
 // rules returns those of the settings and of AGENTS.md. The lines for winnow and for
@@ -108,6 +147,7 @@ func configList(ctx context.Context, env *Env, _ struct{}) ([]Setting, error) {
 		{"history.keep_runs", runs, fileIf(settings.KeepRuns != 0)},
 		{"history.keep_days", days, fileIf(settings.KeepDays != 0)},
 	}
+	all = append(all, p.teamSettings().list()...)
 	shards, source, err := p.shardEntries()
 	if err != nil {
 		return nil, err

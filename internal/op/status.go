@@ -9,6 +9,7 @@ import (
 
 	"winnow/internal/git"
 	"winnow/internal/index"
+	"winnow/internal/refusal"
 )
 
 // The values of a status field.
@@ -65,6 +66,10 @@ type Status struct {
 	Missing  bool   `json:"-"`
 	// Internal is set for a fault of winnow's own.
 	Internal bool `json:"-"`
+	// Cause is the error that it was made from, if any.
+	Cause error `json:"-"`
+	// Upload is what a failed upload prints, in Gaffer's form.
+	Upload *UploadFailure `json:"-"`
 
 	// noSuchFile is set if the index lacks a file that no update would add.
 	noSuchFile bool
@@ -137,5 +142,9 @@ func (e *Env) statusOf(err error) *Status {
 		cwd, _ := os.Getwd()
 		return &Status{Status: StatusGitError, Code: failure.Code, Message: failure.Message, Hint: failure.Hint, Cwd: cwd, ProjectDir: e.dir}
 	}
-	return invalid("%v", err)
+	status := invalid("%v", err)
+	if status.Cause = err; e.Host != nil && refusal.Of(err) == nil {
+		status.Message, status.Internal = e.Host.Hide(err), true
+	}
+	return status
 }

@@ -61,6 +61,8 @@ type TestRun struct {
 	Intelligence *Intelligence      `json:"intelligence,omitempty"`
 	Comparison   *triage.Comparison `json:"comparison,omitempty"`
 	ContextFiles []string           `json:"context_files,omitempty"`
+	// Sync is present if there is a hub.
+	Sync *Sync `json:"sync,omitempty"`
 	// Learned is present if footprints were stored.
 	Learned *Learning `json:"learned,omitempty"`
 	// Missed lists the new failures that `test --affected` would have skipped.
@@ -237,8 +239,11 @@ func (w *wrapped) explain(ctx context.Context, run *TestRun) error {
 	}
 	run.Missed = slices.Compact(run.Missed)
 	// The run is stored, whatever happens to these.
+	if w.hub() != nil {
+		run.Sync = w.flush(ctx, w.store, briefSync)
+	}
 	run.Health, _ = triage.ReadHealth(ctx, &w.store.Reader, time.Now())
-	if flagged, err := flakyTests(ctx, w.store); err == nil {
+	if flagged, err := flakyTests(ctx, &w.store.Reader); err == nil {
 		run.Intelligence.FlakyTests = flagged
 	}
 	return nil
@@ -249,6 +254,7 @@ func (w *wrapped) look(ctx context.Context) (result *recorded, notes []string, e
 	w.run.Duration = w.outcome.Finished.Sub(w.run.Started)
 	w.confirm(ctx, w.run.Started, w.outcome.Files)
 	result, err = w.assess(ctx)
+	w.consultTeam(ctx, result)
 	w.covered, notes = w.quarantined(result.Failures)
 	return result, notes, err
 }

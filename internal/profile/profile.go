@@ -42,7 +42,9 @@ type Profile struct {
 	InPlace bool
 	// Hooks is the program that the agent's hooks name, if that is not winnow.
 	Hooks string
-	// variables has its spelling of those of winnow's that differ by more than the prefix.
+	// GafferFiles reads Gaffer's settings too, and makes a sign-in hold for all projects.
+	GafferFiles bool
+	// variables has its spellings of those of winnow's that differ by more than the prefix, strongest first.
 	variables map[string]string
 }
 
@@ -70,6 +72,7 @@ func Of(executable string) *Profile {
 	case "gaffer":
 		return &Profile{
 			Name: "gaffer", Bare: true, Groups: groups("core execute_code search_tools list_projects"),
+			variables: map[string]string{"WINNOW_TOKEN": "GAFFER_PROJECT_TOKEN GAFFER_UPLOAD_TOKEN GAFFER_TOKEN GAFFER_API_KEY"}, GafferFiles: true,
 			Instructions: "Ask about this project's test history with execute_code. search_tools gives each function's types.",
 		}
 	case "wikifier":
@@ -81,6 +84,14 @@ func Of(executable string) *Profile {
 			"Skip the tests only if affected and signals.unavailable are both empty. Fix a shared cause once, and leave flaky failures alone. " +
 			"If a tool fails, run the project's own test command.",
 		Groups: groups("core", "risk", "history", "maintenance", "locks", "issues", "analytics", "map", "notes", "health"),
+	}
+}
+
+// Hub returns the profile of a hub's MCP server.
+func Hub() *Profile {
+	return &Profile{
+		Name: "winnow", Bare: true,
+		Instructions: "Ask about the team's test history with execute_code. search_tools gives each function's types. If list_projects shows several, give each call a projectId.",
 	}
 }
 
@@ -109,15 +120,21 @@ func groups(rows ...string) (all []toolgroup.Group) {
 }
 
 // Variable returns its spelling of one of winnow's variables.
-func (p *Profile) Variable(name string) string {
-	return cmp.Or(p.variables[name], strings.ToUpper(p.Name)+strings.TrimPrefix(name, "WINNOW"))
+func (p *Profile) Variable(name string) string { return p.spellings(name)[0] }
+
+func (p *Profile) spellings(name string) []string {
+	return strings.Fields(cmp.Or(p.variables[name], strings.ToUpper(p.Name)+strings.TrimPrefix(name, "WINNOW")))
 }
 
 // Getenv returns a lookup in which the profile's variables stand before winnow's own.
 func (p *Profile) Getenv(getenv func(string) string) func(string) string {
 	return func(name string) string {
 		if strings.HasPrefix(name, "WINNOW_") {
-			return cmp.Or(getenv(p.Variable(name)), getenv(name))
+			for _, own := range p.spellings(name) {
+				if value := getenv(own); value != "" {
+					return value
+				}
+			}
 		}
 		return getenv(name)
 	}

@@ -9,6 +9,9 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"golang.org/x/text/encoding/unicode"
@@ -35,6 +38,17 @@ func Read(name string, r io.Reader) (*Report, error) {
 		return nil, named(name, err)
 	}
 	return report, nil
+}
+
+// MayBeOne reports whether a file among many others is worth reading as a report.
+func MayBeOne(name string) bool {
+	return slices.Contains([]string{".xml", ".json", ".jsonl", ".trx", ".tap", ".info", ".lcov", ".out", ".cov"}, strings.ToLower(filepath.Ext(name)))
+}
+
+// IsOther reports whether the error for a file among many means only that it is no report.
+// Tools leave empty files of most kinds, but an empty XML file is a report that was never written.
+func IsOther(name string, size int64, err error) bool {
+	return errors.Is(err, ErrUnknown) || size == 0 && !strings.EqualFold(filepath.Ext(name), ".xml")
 }
 
 // ReadFile reads the report at a path.

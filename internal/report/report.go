@@ -5,7 +5,10 @@
 // All text that it returns is valid UTF-8, without NUL or terminal escapes.
 package report
 
-import "time"
+import (
+	"cmp"
+	"time"
+)
 
 // A Status is how a test ended.
 type Status uint8
@@ -117,6 +120,14 @@ func (r *Report) Summary() Summary {
 		}
 	}
 	return sum
+}
+
+// Took returns the report's own duration, or else the time in its tests.
+func (r *Report) Took() (sum time.Duration) {
+	for i := range r.Cases {
+		sum += r.Cases[i].Duration
+	}
+	return cmp.Or(r.Duration, sum)
 }
 
 // IsGreen reports whether nothing failed, in a test or outside one.

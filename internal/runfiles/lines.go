@@ -1,8 +1,10 @@
 package runfiles
 
 import (
+	"bufio"
+	"errors"
 	"fmt"
-	"os"
+	"io"
 	"strings"
 )
 
@@ -10,6 +12,8 @@ import (
 const (
 	maxLineSize = 8 << 10
 	maxPageSize = 256 << 10
+	// maxSearched is the start of a line in which a text is found.
+	maxSearched = maxLogSize
 )
 
 // A Line is one of a log, without its end.
@@ -21,14 +25,21 @@ type Line struct {
 // Lines returns up to limit lines that hold a text, in any case, from a byte
 // offset on. Next is the offset of the first that is left, or nil.
 func (f *File) Lines(from int64, holding string, limit int) (lines []Line, next *int64, err error) {
-	data, err := os.ReadFile(f.path)
+	content, err := f.Open(min(from, f.Size))
 	if err != nil {
 		return nil, nil, fmt.Errorf("%w; list the run's files again", err)
 	}
+	defer content.Close()
 	lines, holding = []Line{}, strings.ToLower(holding)
-	size := 0
-	for line := range strings.Lines(string(data[min(from, int64(len(data))):])) {
-		if text := strings.TrimSuffix(line, "\n"); holding == "" || strings.Contains(strings.ToLower(text), holding) {
+	in, size := bufio.NewReaderSize(content, maxSearched), 0
+	for {
+		line, err := in.ReadSlice('\n')
+		text, length := strings.TrimSuffix(string(line), "\n"), len(line)
+		for errors.Is(err, bufio.ErrBufferFull) {
+			line, err = in.ReadSlice('\n')
+			length += len(line)
+		}
+		if length > 0 && (holding == "" || strings.Contains(strings.ToLower(text), holding)) {
 			if len(lines) == limit || size >= maxPageSize {
 				return lines, &from, nil
 			}
@@ -38,7 +49,10 @@ func (f *File) Lines(from int64, holding string, limit int) (lines []Line, next 
 			// The cut, or the caller's offset, may have split a character.
 			lines, size = append(lines, Line{from, strings.ToValidUTF8(text, "")}), size+len(text)
 		}
-		from += int64(len(line))
+		if from += int64(length); errors.Is(err, io.EOF) {
+			return lines, nil, nil
+		} else if err != nil {
+			return nil, nil, err
+		}
 	}
-	return lines, nil, nil
 }

@@ -5,7 +5,10 @@
 package runfiles
 
 import (
+	"context"
 	"fmt"
+	"io"
+	"mime"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -43,12 +46,31 @@ type File struct {
 	Size int64
 	// Expires is when it goes, unless later runs push it out before.
 	Expires time.Time
+	URL     string
+	IsLog   bool
+	// Open returns its content from an offset.
+	Open func(from int64) (io.ReadCloser, error)
+}
 
-	path string
+// Policy says how long files last.
+func (Folder) Policy() string {
+	return fmt.Sprintf("Files are kept for the latest %d runs that have any, and at most %d days.", MaxRuns, MaxDays)
+}
+
+func fileAt(path, name string, size int64, expires time.Time) File {
+	// A path on Windows starts with its drive.
+	address := &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+	return File{name, size, expires, address.String(), name == LogName, func(from int64) (io.ReadCloser, error) {
+		file, err := os.Open(path)
+		if err == nil {
+			_, err = file.Seek(from, io.SeekStart)
+		}
+		return file, err
+	}}
 }
 
 // List returns a run's files, by name.
-func (f Folder) List(runID string, now time.Time) (files []File, err error) {
+func (f Folder) List(_ context.Context, runID string, now time.Time) (files []File, err error) {
 	// A client may choose a run's id.
 	if !filepath.IsLocal(runID) || strings.ContainsAny(runID, `/\`) || strings.HasPrefix(runID, ".") || f.isLink() {
 		return nil, nil
@@ -62,7 +84,7 @@ func (f Folder) List(runID string, now time.Time) (files []File, err error) {
 	for _, entry := range entries {
 		name := strings.TrimSuffix(strings.TrimPrefix(entry.Name(), diskPrefix), diskSuffix)
 		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-			files = append(files, File{name, info.Size(), folder.ModTime().Add(maxAge).UTC().Truncate(time.Second), filepath.Join(dir, entry.Name())})
+			files = append(files, fileAt(filepath.Join(dir, entry.Name()), name, info.Size(), folder.ModTime().Add(maxAge).UTC().Truncate(time.Second)))
 		}
 	}
 	// A name comes before the same with a number.
@@ -78,19 +100,19 @@ func unreadable(err error) error {
 	return fmt.Errorf("%w; only the user who ran the tests can read a run's files", err)
 }
 
-// URL returns the file's address on this machine.
-func (f *File) URL() string {
-	// A path on Windows starts with its drive.
-	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(f.path), "/")}).String()
-}
-
-// ContentType returns the media type that the file's name suggests.
-func (f *File) ContentType() string {
-	switch strings.ToLower(filepath.Ext(f.Name)) {
+// ContentType returns the media type that a file's name suggests.
+func ContentType(name string) string {
+	switch ext := strings.ToLower(filepath.Ext(name)); ext {
 	case ".xml", ".trx":
 		return "application/xml"
-	case ".json":
-		return "application/json"
+	case ".json", ".zip", ".pdf":
+		return "application/" + ext[1:]
+	case ".png", ".gif", ".webp", ".jpeg":
+		return "image/" + ext[1:]
+	case ".webm", ".mp4":
+		return "video/" + ext[1:]
+	case ".html", ".htm", ".css", ".js", ".mjs", ".svg", ".jpg":
+		return mime.TypeByExtension(ext)
 	}
 	return "text/plain"
 }

@@ -1,6 +1,7 @@
 package runfiles
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"os"
@@ -26,7 +27,7 @@ func keep(t *testing.T, f Folder, id string, b *Bundle) []File {
 	if err := f.Keep(id, b, time.Now())(true); err != nil {
 		t.Fatal(err)
 	}
-	return testtools.Must(f.List(id, time.Now()))
+	return testtools.Must(f.List(context.Background(), id, time.Now()))
 }
 
 func names(files []File) (all []string) {
@@ -50,8 +51,9 @@ func TestReportsAreCopiedUnderNamesOfTheirOwn(t *testing.T) {
 	}
 	files := keep(t, In(filepath.Join(dir, "é #1%20")), "run", b)
 	testtools.Equal(t, "names", names(files), []string{"JUnit-2.xml", "junit.xml", LogName, "output-2.log"})
-	testtools.Equal(t, "the URL's file", string(testtools.Must(os.ReadFile(testtools.Must(url.Parse(files[1].URL())).Path))), "\ufeff"+passing)
-	for _, path := range []string{files[1].path, filepath.Dir(files[1].path)} {
+	kept := testtools.Must(url.Parse(files[1].URL)).Path
+	testtools.Equal(t, "the URL's file", string(testtools.Must(os.ReadFile(kept))), "\ufeff"+passing)
+	for _, path := range []string{kept, filepath.Dir(kept)} {
 		if mode := testtools.Must(os.Stat(path)).Mode(); mode&0o077 != 0 && runtime.GOOS != "windows" {
 			t.Errorf("%s has the mode %v", path, mode)
 		}
@@ -75,9 +77,9 @@ func TestOldRunsGo(t *testing.T) {
 	has := func(name string) bool { _, err := os.Stat(filepath.Join(string(f), name)); return err == nil }
 	testtools.Equal(t, "what is left", []bool{has("1"), has("2"), has("silent"), has(draftPrefix + "dead"), has(draftPrefix + "live")}, []bool{false, true, false, false, true})
 
-	expires := testtools.Must(f.List("5", now))[0].Expires
-	testtools.Equal(t, "just before it expires", len(testtools.Must(f.List("5", expires.Add(-time.Second)))), 1)
-	testtools.Equal(t, "just after", len(testtools.Must(f.List("5", expires.Add(time.Second)))), 0)
+	expires := testtools.Must(f.List(context.Background(), "5", now))[0].Expires
+	testtools.Equal(t, "just before it expires", len(testtools.Must(f.List(context.Background(), "5", expires.Add(-time.Second)))), 1)
+	testtools.Equal(t, "just after", len(testtools.Must(f.List(context.Background(), "5", expires.Add(time.Second)))), 0)
 	age("5", maxAge)
 	keep(t, f, "silent", printed())
 	testtools.Equal(t, "an expired run is removed", has("5"), false)
@@ -94,7 +96,7 @@ func TestNothingOutsideIsTouched(t *testing.T) {
 	f := In(dir)
 	keep(t, f, "run", printed("x"))
 	for _, id := range []string{"", ".", "..", "../history.files/run", filepath.Join(string(f), "run")} {
-		testtools.Equal(t, "the files of "+id, testtools.Must(f.List(id, time.Now())), nil)
+		testtools.Equal(t, "the files of "+id, testtools.Must(f.List(context.Background(), id, time.Now())), nil)
 	}
 	linked := In(t.TempDir())
 	if err := os.Symlink(string(f), string(linked)); err != nil {

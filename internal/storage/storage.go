@@ -28,6 +28,8 @@ const (
 	// RunFiles is the folder for the latest runs' output and reports. All that is
 	// in it may be removed, so no user's folder must have that name.
 	RunFiles = "history.files"
+	// Asked is the file that says for which commit a hub was last asked for footprints.
+	Asked = "history.db.asked"
 	// Journal is the folder of the reasons for changes, and Health the file that says
 	// which notes match their code. A team commits both.
 	Journal, Health = "journal", "health.json"

@@ -29,9 +29,13 @@ func WriteFile(path string, data []byte) error {
 	if err := os.Rename(temp.Name(), path); err != nil {
 		return err
 	}
-	// Not every system can sync a folder, and the file itself is safe either way.
-	if dir, err := os.Open(filepath.Dir(path)); err == nil {
+	SyncDir(filepath.Dir(path))
+	return nil
+}
+
+// SyncDir puts a folder's list of names on disk. Not every system can, and the files themselves are safe either way.
+func SyncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
 		_, _ = dir.Sync(), dir.Close()
 	}
-	return nil
 }

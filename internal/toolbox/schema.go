@@ -20,7 +20,7 @@ func (t *Tool) Schema() *jsonschema.Schema {
 		if param.Ignored || param.Common && !t.roams {
 			continue
 		}
-		schema.Properties[param.Name], schema.PropertyOrder = property(param), append(schema.PropertyOrder, param.Name)
+		schema.Properties[param.Name], schema.PropertyOrder = Property(param), append(schema.PropertyOrder, param.Name)
 		if param.Required || param.Asked {
 			schema.Required = append(schema.Required, param.Name)
 		}
@@ -28,9 +28,10 @@ func (t *Tool) Schema() *jsonschema.Schema {
 	return schema
 }
 
-func property(param op.Param) *jsonschema.Schema {
+// Property returns the schema of one argument.
+func Property(param op.Param) *jsonschema.Schema {
 	value := reflect.ValueOf(param.Value).Elem()
-	schema := typeOf(value.Type())
+	schema := TypeOf(value.Type())
 	// For the others, the name says all that the help would.
 	if param.Name != "limit" && len(strings.Fields(param.Help)) > 2 {
 		schema.Description = param.Help
@@ -55,18 +56,21 @@ func bound(text string) *float64 {
 	return nil
 }
 
-func typeOf(t reflect.Type) *jsonschema.Schema {
+// TypeOf returns the schema of a type that is no struct.
+func TypeOf(t reflect.Type) *jsonschema.Schema {
 	switch t.Kind() {
 	case reflect.Pointer:
-		return typeOf(t.Elem())
+		return TypeOf(t.Elem())
 	case reflect.Slice:
-		return &jsonschema.Schema{Type: "array", Items: typeOf(t.Elem())}
+		return &jsonschema.Schema{Type: "array", Items: TypeOf(t.Elem())}
 	case reflect.Map:
 		return &jsonschema.Schema{Type: "object"}
 	case reflect.Bool:
 		return &jsonschema.Schema{Type: "boolean"}
-	case reflect.Int:
+	case reflect.Int, reflect.Int64:
 		return &jsonschema.Schema{Type: "integer"}
+	case reflect.Float64:
+		return &jsonschema.Schema{Type: "number"}
 	}
 	return &jsonschema.Schema{Type: "string"}
 }

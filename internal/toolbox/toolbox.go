@@ -27,6 +27,19 @@ type Tool struct {
 	*op.Operation
 	// roams is set if its schema lists the arguments that all of wikifier's tools take.
 	roams bool
+	onHub bool
+}
+
+// Description returns what a tool list says of it.
+func (t *Tool) Description() string { return t.Operation.Description(t.onHub) }
+
+// Hosted returns some tools for one request to a hub. They read no file.
+func Hosted(env *op.Env, names ...string) *View {
+	b, operations := &Box{env: env}, op.All()
+	for _, name := range names {
+		b.tools = append(b.tools, &Tool{Name: name, Operation: op.Named(operations, name), onHub: true})
+	}
+	return &View{Box: b, Tools: b.tools}
 }
 
 // New returns the tools of env's profile. Each call runs in a fork of env. Render
@@ -36,7 +49,7 @@ func New(ctx context.Context, env *op.Env, render func(result any) string) (*Box
 	for _, group := range op.Groups(face) {
 		for _, name := range group.Tools {
 			if operation := op.Named(operations, cmp.Or(face.Operations[name], name)); operation != nil {
-				b.tools = append(b.tools, &Tool{name, operation, face.Roams})
+				b.tools = append(b.tools, &Tool{Name: name, Operation: operation, roams: face.Roams})
 			}
 		}
 	}

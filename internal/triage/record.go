@@ -12,9 +12,15 @@ import (
 	"winnow/internal/report"
 )
 
-// Record stores an assessed run, all of it or none, and prunes old ones.
-func (a *Analysis) Record(ctx context.Context, store *history.Store, keep history.Retention, now time.Time) error {
+// Record stores an assessed run, all of it or none, and prunes old ones. First, what
+// goes with it is written in the same transaction.
+func (a *Analysis) Record(ctx context.Context, store *history.Store, keep history.Retention, now time.Time, first ...func(*history.Tx) error) error {
 	err := store.Write(ctx, func(tx *history.Tx) error {
+		for _, write := range first {
+			if err := write(tx); err != nil {
+				return err
+			}
+		}
 		// Another run may have been stored since Assess read the records.
 		if err := a.readTests(ctx, &tx.Reader); err != nil {
 			return err
@@ -129,7 +135,7 @@ func (a *Analysis) writeRun(ctx context.Context, tx *history.Tx) error {
 			return err
 		}
 	}
-	if a.Run.Tree == 0 {
+	if a.Run.Tree == 0 || a.State == nil {
 		return nil
 	}
 	return tx.AddTree(ctx, WithCodeOnly(a.State))

@@ -1,7 +1,6 @@
 package triage
 
 import (
-	"database/sql"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,12 +8,12 @@ import (
 	"testing"
 	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib"
 	"golang.org/x/sync/errgroup"
 
 	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/report"
+	"winnow/internal/sqldb"
 	"winnow/internal/testtools"
 )
 
@@ -51,7 +50,7 @@ func TestStores(t *testing.T) {
 		var group errgroup.Group
 		for range 8 {
 			group.Go(func() error {
-				store, err := history.New(t.Context(), testtools.Must(sql.Open("pgx", url)), history.PostgreSQL, 0)
+				store, err := history.New(t.Context(), testtools.Must(sqldb.OpenPostgres(url)), 0)
 				if err != nil {
 					return err
 				}
@@ -63,7 +62,7 @@ func TestStores(t *testing.T) {
 		}
 		suite(t, func(t *testing.T, project int64) func() (*history.Store, error) {
 			return func() (*history.Store, error) {
-				return history.New(t.Context(), testtools.Must(sql.Open("pgx", url)), history.PostgreSQL, project)
+				return history.New(t.Context(), testtools.Must(sqldb.OpenPostgres(url)), project)
 			}
 		})
 	})

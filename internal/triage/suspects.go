@@ -22,6 +22,9 @@ const maxSuspects = 3
 // findSuspects finds the changed symbols that each failed test reaches, since it
 // last passed or else since the base.
 func (a *Analysis) findSuspects(ctx context.Context, past *history.Reader) {
+	for _, f := range a.Failures {
+		f.Suspects = best(a.Told[f.Case])
+	}
 	if a.Index == nil || len(a.Failures) == 0 {
 		return
 	}

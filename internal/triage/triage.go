@@ -185,6 +185,27 @@ func (a *Analysis) add(r *result, c *report.Case) {
 	}
 }
 
+// Joined returns a report with one case for each test, named as the history names it,
+// and the suspects of its cases. Joining that with no files gives the same tests again.
+func (a *Analysis) Joined() (*report.Report, map[int][]history.Suspect) {
+	joined, suspects := &report.Report{Framework: a.Report.Framework, Unnamed: a.Report.Unnamed}, map[int][]history.Suspect{}
+	for _, r := range a.results {
+		c := report.Case{Label: r.first.FullName(), Line: r.first.Line}
+		if r.failure != nil {
+			c.Message, c.Detail, c.Retries = r.failure.Case.Message, report.Cap(r.failure.Case.Detail, maxDetail), r.failure.Case.Retries
+		}
+		if r.Name == "" {
+			joined.Problems = append(joined.Problems, report.Problem{Scope: r.File, Message: c.Message, Detail: c.Detail})
+			continue
+		}
+		if c.File, c.Name, c.Variant, c.Status, c.Duration = r.File, r.Name, r.Variant, r.Status, r.Duration; r.failure != nil {
+			suspects[len(joined.Cases)] = r.failure.Suspects
+		}
+		joined.Cases = append(joined.Cases, c)
+	}
+	return joined, suspects
+}
+
 // Timings returns how long each test took that ran, slowest first.
 func (a *Analysis) Timings() (timings []history.Timing) {
 	for _, r := range a.results {

@@ -11,8 +11,10 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"winnow/internal/git"
+	"winnow/internal/history"
 	"winnow/internal/index"
 	"winnow/internal/lang"
+	"winnow/internal/report"
 	"winnow/internal/selection"
 )
 
@@ -39,6 +41,8 @@ type Workspace struct {
 	Base func() *git.State
 	// Evidence, if set, returns the Options with what earlier runs have taught.
 	Evidence func() selection.Options
+	// Told holds the suspects of a report's cases, as one who had the files found them.
+	Told map[*report.Case][]history.Suspect
 
 	// known holds the index's tests, and found what each path has turned out to be.
 	known    *selection.Selection

@@ -1,4 +1,4 @@
-package history
+package sqldb
 
 import (
 	"database/sql"
@@ -23,15 +23,18 @@ func convert[Column any](set func(Column) error) sql.Scanner {
 	})
 }
 
-func asTime(t *time.Time) sql.Scanner {
+// AsTime reads Unix milliseconds.
+func AsTime(t *time.Time) sql.Scanner {
 	return convert(func(millis int64) error { *t = time.UnixMilli(millis).UTC(); return nil })
 }
 
-func asDuration(d *time.Duration) sql.Scanner {
+// AsDuration reads microseconds.
+func AsDuration(d *time.Duration) sql.Scanner {
 	return convert(func(micros int64) error { *d = time.Duration(micros) * time.Microsecond; return nil })
 }
 
-func asJSON(value any) sql.Scanner {
+// AsJSON reads what ToJSON wrote.
+func AsJSON(value any) sql.Scanner {
 	return convert(func(text string) error {
 		if text == "" {
 			return nil
@@ -40,7 +43,8 @@ func asJSON(value any) sql.Scanner {
 	})
 }
 
-func toJSON(value any) string {
+// ToJSON returns "" for nil.
+func ToJSON(value any) string {
 	data, _ := json.Marshal(value)
 	if string(data) == "null" {
 		return ""
@@ -48,10 +52,10 @@ func toJSON(value any) string {
 	return string(data)
 }
 
-// asText returns text as PostgreSQL accepts it. Paths and branches need not be UTF-8.
-func asText(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "") }
+// AsText returns text as PostgreSQL accepts it. Paths and branches need not be UTF-8.
+func AsText(s string) string { return strings.ReplaceAll(strings.ToValidUTF8(s, "\uFFFD"), "\x00", "") }
 
-// containing returns a LIKE pattern, for ESCAPE '!', that matches text anywhere.
-func containing(text string) string {
-	return "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(asText(text)) + "%"
+// Containing returns a LIKE pattern, for ESCAPE '!', that matches text anywhere.
+func Containing(text string) string {
+	return "%" + strings.NewReplacer("!", "!!", "%", "!%", "_", "!_").Replace(AsText(text)) + "%"
 }
