@@ -2,19 +2,17 @@ package testtools
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"testing"
-	"time"
 )
 
 // Postgres starts a PostgreSQL server that lasts as long as the test, and
-// returns the URL of an empty database on it.
-func Postgres(t testing.TB) string {
+// returns the URL of an empty database on it. It syncs nothing to disk, unless
+// some settings, such as "fsync=on", say otherwise.
+func Postgres(t testing.TB, settings ...string) string {
 	t.Helper()
 	bin := postgresBin(t)
 	// Another user may not enter the folders above t.TempDir.
@@ -36,34 +34,14 @@ func Postgres(t testing.TB) string {
 		t.Fatalf("initdb: %v\n%s", err, out)
 	}
 
-	port := freePort(t)
+	port := FreePort(t)
 	server := command("postgres", "-D", data, "-F", "-h", "127.0.0.1", "-p", port, "-k", "", "-c", "full_page_writes=off")
-	log, err := os.Create(filepath.Join(dir, "log"))
-	if err != nil {
-		t.Fatal(err)
+	for _, setting := range settings {
+		server.Args = append(server.Args, "-c", setting)
 	}
-	defer log.Close()
-	server.Stdout, server.Stderr = log, log
-	if err := server.Start(); err != nil {
-		t.Fatal(err)
-	}
-	ended := make(chan struct{})
-	go func() { _ = server.Wait(); close(ended) }()
-	t.Cleanup(func() {
-		// An interrupt does not wait for clients to leave.
-		if server.Process.Signal(os.Interrupt) != nil {
-			_ = server.Process.Kill()
-		}
-		<-ended
+	serve(t, server, dir, func() bool {
+		return command("pg_isready", "-q", "-h", "127.0.0.1", "-p", port, "-U", "winnow", "-d", "postgres").Run() == nil
 	})
-	for command("pg_isready", "-q", "-h", "127.0.0.1", "-p", port, "-U", "winnow", "-d", "postgres").Run() != nil {
-		select {
-		case <-ended:
-			out, _ := os.ReadFile(log.Name())
-			t.Fatalf("PostgreSQL did not start:\n%s", out)
-		case <-time.After(20 * time.Millisecond):
-		}
-	}
 	return fmt.Sprintf("postgres://winnow@127.0.0.1:%s/postgres?sslmode=disable", port)
 }
 
@@ -82,14 +60,4 @@ func postgresBin(t testing.TB) string {
 	}
 	optional(t, "PostgreSQL's initdb was not found; install the server")
 	return ""
-}
-
-func freePort(t testing.TB) string {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port)
 }
