@@ -29,21 +29,27 @@ linters:
             - "**/internal/**"
             - "!**/internal/cli/**"
             - "!**/internal/httpapi/**"
+            - "!**/internal/hub/**"
             - "!**/internal/mcp/**"
             - "!**/internal/toolbox/**"
+            - "!**/internal/web/**"
             - "!$test"
           deny:
             - { pkg: winnow/internal/cli, desc: imports point down the layers }
             - { pkg: winnow/internal/httpapi, desc: imports point down the layers }
+            - { pkg: winnow/internal/hub$, desc: imports point down the layers }
             - { pkg: winnow/internal/mcp, desc: imports point down the layers }
             - { pkg: winnow/internal/toolbox, desc: imports point down the layers }
+            - { pkg: winnow/internal/web, desc: imports point down the layers }
         op:
           files:
             - "**/internal/**"
             - "!**/internal/cli/**"
             - "!**/internal/httpapi/**"
+            - "!**/internal/hub/**"
             - "!**/internal/mcp/**"
             - "!**/internal/toolbox/**"
+            - "!**/internal/web/**"
             - "!**/internal/op/**"
             - "!$test"
           deny:
@@ -53,13 +59,16 @@ linters:
             - "**/internal/**"
             - "!**/internal/cli/**"
             - "!**/internal/httpapi/**"
+            - "!**/internal/hub/**"
             - "!**/internal/mcp/**"
             - "!**/internal/toolbox/**"
+            - "!**/internal/web/**"
             - "!**/internal/op/**"
             - "!**/internal/analytics/**"
             - "!**/internal/cluster/**"
             - "!**/internal/depmap/**"
             - "!**/internal/flaky/**"
+            - "!**/internal/intake/**"
             - "!**/internal/learn/**"
             - "!**/internal/notes/**"
             - "!**/internal/risk/**"
@@ -71,6 +80,7 @@ linters:
             - { pkg: winnow/internal/cluster, desc: imports point down the layers }
             - { pkg: winnow/internal/depmap, desc: imports point down the layers }
             - { pkg: winnow/internal/flaky, desc: imports point down the layers }
+            - { pkg: winnow/internal/intake, desc: imports point down the layers }
             - { pkg: winnow/internal/learn, desc: imports point down the layers }
             - { pkg: winnow/internal/notes, desc: imports point down the layers }
             - { pkg: winnow/internal/risk, desc: imports point down the layers }
@@ -81,13 +91,16 @@ linters:
             - "**/internal/**"
             - "!**/internal/cli/**"
             - "!**/internal/httpapi/**"
+            - "!**/internal/hub/**"
             - "!**/internal/mcp/**"
             - "!**/internal/toolbox/**"
+            - "!**/internal/web/**"
             - "!**/internal/op/**"
             - "!**/internal/analytics/**"
             - "!**/internal/cluster/**"
             - "!**/internal/depmap/**"
             - "!**/internal/flaky/**"
+            - "!**/internal/intake/**"
             - "!**/internal/learn/**"
             - "!**/internal/notes/**"
             - "!**/internal/risk/**"
@@ -97,12 +110,14 @@ linters:
             - "!**/internal/history/**"
             - "!**/internal/index/**"
             - "!**/internal/runfiles/**"
+            - "!**/internal/team/**"
             - "!$test"
           deny:
             - { pkg: winnow/internal/githist, desc: imports point down the layers }
             - { pkg: winnow/internal/history, desc: imports point down the layers }
             - { pkg: winnow/internal/index, desc: imports point down the layers }
             - { pkg: winnow/internal/runfiles, desc: imports point down the layers }
+            - { pkg: winnow/internal/team, desc: imports point down the layers }
         product:
           files: ["!$test"]
           deny:

@@ -113,6 +113,7 @@ func teamHistory(t *testing.T, x *tenant) {
 	ci.shop(1, "", "test_rate=KeyError: 'eu'")
 
 	dev.git("checkout", "-q", "-b", "work")
+	dev.write(tree{"tests/test_cart.py": shopFiles["tests/test_cart.py"] + "EDITED = 1\n"})
 	alone := dev.shop(1, "--fail-on=new", "test_rate=KeyError: 'eu'")
 	expect(t, alone, "failures.#.classification", `["unknown"]`, "sync", "")
 	dev.signIn(x, "winnow", "login")

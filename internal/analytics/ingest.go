@@ -104,7 +104,7 @@ func (in *Ingest) Join(now time.Time, project int64) (*triage.Analysis, error) {
 		return nil, err
 	}
 	// A wrong clock must not make one run the latest for good.
-	if run.Started.After(now.Add(time.Hour)) {
+	if run.Commit = in.Commit; run.Started.After(now.Add(time.Hour)) {
 		run.Started = now
 	}
 	w := &triage.Workspace{Told: map[*report.Case][]history.Suspect{}}
