@@ -113,12 +113,12 @@ func teamHistory(t *testing.T, x *tenant) {
 	ci.shop(1, "", "test_rate=KeyError: 'eu'")
 
 	dev.git("checkout", "-q", "-b", "work")
-	dev.write(tree{"tests/test_cart.py": shopFiles["tests/test_cart.py"] + "EDITED = 1\n"})
 	alone := dev.shop(1, "--fail-on=new", "test_rate=KeyError: 'eu'")
 	expect(t, alone, "failures.#.classification", `["unknown"]`, "sync", "")
 	dev.signIn(x, "winnow", "login")
 	info := testtools.Must(os.Stat(dev.path("../.config/winnow/credentials.toml")))
 	testtools.Equal(t, "who may read the key", info.Mode().Perm(), 0o600)
+	dev.write(tree{"tests/test_cart.py": shopFiles["tests/test_cart.py"] + "EDITED = 1\n"})
 	judged := dev.shop(1, "--compare=main", "test_rate=KeyError: 'eu'", "test_pay=Timeout", "test_total=mine")
 	expect(t, judged, "failures.#.classification", `["pre_existing","new","flaky"]`, "comparison.new_failures.#", "2")
 	holds(t, judged.Get("failures.2.evidence").Str, "same")
