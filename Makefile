@@ -8,7 +8,7 @@ HOOKS  := internal/collect/hooks
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI         ?= $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: build tools test lint lint-go lint-python lint-js bench oracle
+.PHONY: build tools test lint lint-go lint-python lint-js lint-shell bench oracle conformance
 
 build:
 	go build -o winnow ./cmd/winnow
@@ -19,7 +19,7 @@ tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok $(TOOLS)/g
 test: tools
 	WINNOW_REQUIRE_TOOLS=1 go test -timeout 20m ./...
 
-lint: lint-go lint-python lint-js
+lint: lint-go lint-python lint-js lint-shell
 
 # To use a linter that is already installed: make lint GOLANGCI=/path/to/golangci-lint
 lint-go: $(GOLANGCI)
@@ -31,8 +31,21 @@ lint-python: $(TOOLS)/lint-python.ok $(TOOLS)/python.ok $(TOOLS)/grimp.ok
 	PYTHONPATH=$(TOOLS)/grimp "$(LINT)/venv/bin/mypy" --strict --cache-dir "$(LINT)/mypy" --python-executable $(TOOLS)/venv/bin/python $(HOOKS)/python cmd/oracle
 
 lint-js: $(TOOLS)/lint-js.ok
-	"$(LINT)/node_modules/.bin/biome" ci --colors=off --error-on-warnings $(HOOKS)/node internal/acceptance/testdata/clients
+	"$(LINT)/node_modules/.bin/biome" ci --colors=off --error-on-warnings $(HOOKS)/node internal/acceptance/testdata/clients internal/web/page/assets
 	cd $(HOOKS) && "$(LINT)/node_modules/.bin/tsc" --typeRoots "$(LINT)/node_modules/@types"
+
+lint-shell:
+	shellcheck .ci/run action/*.sh
+
+# Outside checks of a hub. They need Node 22.
+conformance: $(TOOLS)/conformance.ok
+	go test ./internal/acceptance -run TestHubConforms -v -timeout 30m -conformance "$(CURDIR)/$(TOOLS)/conformance"
+
+$(TOOLS)/conformance.ok:
+	$(PYTHON) -m venv --clear $(TOOLS)/conformance
+	$(TOOLS)/conformance/bin/python -m pip install --quiet --disable-pip-version-check schemathesis==SCHEMAV
+	npm install --prefix $(TOOLS)/conformance --ignore-scripts --no-audit --no-fund older@npm:@modelcontextprotocol/conformance@0.1.16 newer@npm:@modelcontextprotocol/conformance@0.2.0-alpha.12
+	touch $@
 
 bench:
 	go run ./cmd/bench $(ARGS)

@@ -3,8 +3,11 @@ description: Run the tests that a change needs, or upload reports to your team's
 branding: {icon: filter, color: blue}
 
 inputs:
+  command:
+    description: The command of winnow's that runs the tests.
+    default: test --affected
   args:
-    description: Further arguments for `winnow test --affected`, divided at spaces and line ends.
+    description: Further arguments for it, divided at spaces and line ends.
   report_path:
     description: A report, or a folder. With this, the action uploads and runs no test.
   working_directory:
@@ -71,6 +74,7 @@ runs:
       working-directory: ${{ inputs.working_directory }}
       run: '"$GITHUB_ACTION_PATH/action/run.sh"'
       env:
+        INPUT_COMMAND: ${{ inputs.command }}
         INPUT_ARGS: ${{ inputs.args }}
         INPUT_REPORT_PATH: ${{ inputs.report_path }}
         INPUT_API_ENDPOINT: ${{ inputs.api_endpoint }}

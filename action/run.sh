@@ -15,8 +15,8 @@ finish() {
 }
 
 if [ -z "${INPUT_REPORT_PATH-}" ]; then
-	read -rd '' -a args <<<"${INPUT_ARGS-}"
-	winnow test --affected ${args[@]+"${args[@]}"}
+	read -rd '' -a args <<<"${INPUT_COMMAND:-test --affected} ${INPUT_ARGS-}"
+	winnow "${args[@]}"
 	finish $?
 fi
 
