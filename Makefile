@@ -43,7 +43,7 @@ conformance: $(TOOLS)/conformance.ok
 
 $(TOOLS)/conformance.ok:
 	$(PYTHON) -m venv --clear $(TOOLS)/conformance
-	$(TOOLS)/conformance/bin/python -m pip install --quiet --disable-pip-version-check schemathesis==SCHEMAV
+	$(TOOLS)/conformance/bin/python -m pip install --quiet --disable-pip-version-check schemathesis==4.32.5
 	npm install --prefix $(TOOLS)/conformance --ignore-scripts --no-audit --no-fund older@npm:@modelcontextprotocol/conformance@0.1.16 newer@npm:@modelcontextprotocol/conformance@0.2.0-alpha.12
 	touch $@
 

@@ -93,6 +93,7 @@ func startRelay(t *testing.T, h *hubProcess) *relay {
 func hubClient(t *testing.T, h *hubProcess) {
 	for name, test := range map[string]func(*testing.T, *tenant){
 		"team": teamHistory, "offline": offlineRuns, "credentials": credentialsStay, "upload": uploadCommand, "gaffer": gafferProfile,
+		"settings": settingsStayApart, "read key": readOnlyKey,
 	} {
 		t.Run(name, func(t *testing.T) { t.Parallel(); test(t, h.newTenant(t)) })
 	}
@@ -136,6 +137,36 @@ func teamHistory(t *testing.T, x *tenant) {
 	dev.succeed("winnow", "logout")
 	expect(t, x.caller.get(x.in+"/keys"), "items.#.name", `["CI"]`)
 	holds(t, dev.run(".", "winnow", "sync").stderr, "winnow login")
+}
+
+func settingsStayApart(t *testing.T, x *tenant) {
+	ci := newRepo(t, shopFiles)
+	ci.git("branch", "-m", "master")
+	ci.env = append(append(ci.env, "CI=true", "WINNOW_TEST_SUITE=old"), x.variables(x.caller.hub.url)...)
+	ci.shop(0, "")
+	ci.env = append(ci.env, "WINNOW_TEST_SUITE=new")
+	ci.shop(1, "", "test_pay=Removed")
+	expect(t, x.read("/flaky-tests"), "flakyTests", "[]")
+
+	// The project's default branch is main.
+	ci.remove(".winnow")
+	ci.git("checkout", "-q", "-b", "work")
+	ci.write(tree{"README.md": "A change.\n"})
+	ci.commit()
+	expect(t, ci.shop(1, "", "test_rate=mine"), "failures.0.[classification,baseline_branch]", `["new","master"]`)
+}
+
+func readOnlyKey(t *testing.T, x *tenant) {
+	r := newRepo(t, shopFiles)
+	r.env = append(r.env, "WINNOW_API_URL="+x.caller.hub.url)
+	holds(t, r.run(".", "winnow", "test", "--", "shoptests").stderr, "the run stays on this machine", "winnow login")
+	r.env = append(r.env, "WINNOW_TOKEN="+x.must(201, "POST", x.in+"/keys", `{"name":"r","scope":"read"}`).Get("key").Str)
+	r.shop(0, "")
+	for range 3 {
+		r.succeed("winnow", "sync")
+	}
+	expect(t, r.json(0, "winnow", "sync", "--json"), "[pending,exhausted]", "[0,1]")
+	expect(t, r.json(0, "winnow", "sync", "--json", "--purge-exhausted"), "purged", "1")
 }
 
 func offlineRuns(t *testing.T, x *tenant) {

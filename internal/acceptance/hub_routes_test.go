@@ -80,6 +80,8 @@ func hubIngest(t *testing.T, h *hubProcess) {
 		x.ingest(run)
 	}
 	expect(t, x.read("/flaky-tests"), "flakyTests", "[]")
+	x.ci.must(201, "POST", "/api/v1/ingest", `{"framework":"go","branch":"totals","summary":{"total":3,"passed":1,"failed":2},"tests":[{"name":"a","status":"passed"}]}`)
+	expect(t, x.read("/test-runs?branch=totals"), "testRuns.0.[summary.total,summary.failed,green]", "[3,2,false]")
 	reader := x.with(x.must(201, "POST", x.in+"/keys", `{"name":"r","scope":"read"}`).Get("key").Str)
 	holds(t, reader.must(403, "POST", "/api/v1/ingest", shopRun("no", "", "")).Raw, "scope")
 	reader.must(403, "POST", "/api/v1/functions/upload_test_results", `{"framework":"x","tests":[{"name":"a","status":"passed"}]}`)
@@ -117,7 +119,16 @@ func hubUploads(t *testing.T, h *hubProcess) {
 	broken := x.ci.must(201, "POST", "/api/upload", asFiles("{}", "a.xml", shopXML(), "b.xml", shopXML()[:200]))
 	expect(t, broken, "[uploadSession.processingStatus,testRun]", `["error"]`)
 	holds(t, broken.Get("uploadSession.message").Str, "b.xml", "rerun")
-	expect(t, x.read("/test-runs"), "pagination.total", "1")
+	expect(t, x.read("/test-runs"), "pagination.total", "1", "testRuns.0.tags.testSuite", `"unit"`)
+	holds(t, x.ci.must(400, "POST", "/api/upload", asFiles("[", "a.xml", shopXML())).Raw, "tags")
+
+	// Each shard has a junit.xml, and one sends its request twice.
+	session := x.ci.must(201, "POST", "/api/upload/session", "{}").Get("uploadSessionId").Str
+	for _, name := range []string{"first", "second", "second"} {
+		x.ci.must(201, "POST", "/api/upload", asFiles("", "junit.xml", `<testsuite><testcase name="`+name+`"/></testsuite>`), "X-Gaffer-Upload-Session", session)
+	}
+	x.ci.must(200, "POST", "/api/upload/session/"+session+"/finalize", nil)
+	expect(t, x.caller.get("/api/v1/user/test-runs/"+session+"/report"), "files.#.filename", `["junit-2.xml","junit.xml"]`)
 }
 
 func hubParts(t *testing.T, h *hubProcess) {

@@ -23,6 +23,8 @@ type Project struct {
 	Now      time.Time
 	// Uploads, if it is set, answers for sessions that are more than their runs.
 	Uploads func(context.Context, SessionArgs) (*Sessions, error)
+	// Tags, if it is set, returns what the uploaders of some runs said of them, by id.
+	Tags func(ctx context.Context, runs []string) (map[string]map[string]string, error)
 }
 
 // A Shelf keeps the files of runs.

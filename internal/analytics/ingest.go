@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/report"
@@ -21,9 +23,38 @@ type Ingest struct {
 	CI        string          `json:"ciProvider,omitempty"`
 	Started   string          `json:"startedAt,omitempty"`
 	Finished  string          `json:"finishedAt,omitempty"`
+	Summary   *IngestedTotals `json:"summary,omitempty"`
 	Tests     []IngestedTest  `json:"tests"`
 	Coverage  *UploadedTotals `json:"coverage,omitempty"`
 	Evidence  *Evidence       `json:"winnow,omitempty"`
+}
+
+// IngestedTotals counts a run's results. What it has beyond the listed tests counts as unnamed ones.
+type IngestedTotals struct {
+	Passed   int     `json:"passed,omitempty"`
+	Failed   int     `json:"failed,omitempty"`
+	Skipped  int     `json:"skipped,omitempty"`
+	Duration float64 `json:"durationMs,omitempty"`
+}
+
+func (t IngestedTotals) addTo(rep *report.Report, run *history.Run) error {
+	if min(t.Passed, t.Failed, t.Skipped) < 0 || max(t.Passed, t.Failed, t.Skipped) > maxUnnamed {
+		return errors.New("summary must hold counts")
+	}
+	listed := map[report.Status]int{}
+	for i := range rep.Cases {
+		listed[rep.Cases[i].Status]++
+	}
+	n := report.Summary{Passed: max(0, t.Passed-listed[report.Passed]), Failed: max(0, t.Failed-listed[report.Failed]), Skipped: max(0, t.Skipped-listed[report.Skipped])}
+	// A client may count a test that it lists under another status.
+	if t.Passed+t.Failed+t.Skipped > len(rep.Cases) {
+		n.Total = n.Passed + n.Failed + n.Skipped
+		rep.Unnamed = n
+	}
+	if run.Duration == 0 && t.Duration > 0 {
+		run.Duration = time.Duration(min(t.Duration*float64(time.Millisecond), float64(report.MaxDuration)))
+	}
+	return nil
 }
 
 // IngestName is that of the file in which an upload brings its Ingest. The hub then reads no report itself.
@@ -39,8 +70,10 @@ type IngestedTest struct {
 
 // Evidence comes from a client that has joined the tests to the project, so their names are taken as they are.
 type Evidence struct {
-	// Tree is the fingerprint of the tested files, in hexadecimal, if that is known.
-	Tree     string    `json:"tree,omitempty"`
+	// Tree is the fingerprint of the tested files and their setting, in hexadecimal, if that is known.
+	Tree string `json:"tree,omitempty"`
+	// Baseline is the repository's default branch.
+	Baseline string    `json:"baseline,omitempty"`
 	Dirty    bool      `json:"dirty,omitempty"`
 	Partial  bool      `json:"partial,omitempty"`
 	Problems []Problem `json:"problems,omitempty"`
@@ -49,16 +82,17 @@ type Evidence struct {
 }
 
 // IngestOf returns an assessed run as a hub takes it. It holds no source code and no output but that of failures.
-func IngestOf(a *triage.Analysis) *Ingest {
+// Setting tells apart the places in which the same files may give different results.
+func IngestOf(a *triage.Analysis, baseline, setting string) *Ingest {
 	run := &a.Run
 	joined, suspects := a.Joined()
 	in := &Ingest{
 		RunID: run.ID, Framework: run.Framework, Branch: run.Branch, Commit: run.Commit, CI: run.CI, Tests: make([]IngestedTest, len(joined.Cases)),
 		Started: run.Started.UTC().Format(time.RFC3339Nano), Finished: run.Started.Add(run.Duration).UTC().Format(time.RFC3339Nano),
-		Evidence: &Evidence{Dirty: run.Dirty, Partial: run.Partial, Unnamed: joined.Unnamed},
+		Evidence: &Evidence{Baseline: baseline, Dirty: run.Dirty, Partial: run.Partial, Unnamed: joined.Unnamed},
 	}
 	if run.Tree != 0 {
-		in.Evidence.Tree = strconv.FormatInt(run.Tree, 16)
+		in.Evidence.Tree = strconv.FormatInt(TreeIn(run.Tree, setting), 16)
 	}
 	for i, c := range joined.Cases {
 		in.Tests[i] = IngestedTest{
@@ -80,10 +114,26 @@ func IngestOf(a *triage.Analysis) *Ingest {
 	return in
 }
 
+// TreeIn returns the fingerprint of some files in one setting. Only results that share both prove a test flaky.
+func TreeIn(tree int64, setting string) int64 {
+	if tree == 0 || setting == "" {
+		return tree
+	}
+	return tree ^ int64(xxh3.HashString(setting)>>1)
+}
+
+// Baseline returns the branch that the client compares with, or "".
+func (in *Ingest) Baseline() string {
+	if in.Evidence == nil {
+		return ""
+	}
+	return plain(in.Evidence.Baseline, maxLabelSize)
+}
+
 // IngestFor returns an upload as a hub takes it.
 func IngestFor(u *Upload) *Ingest {
 	return &Ingest{
-		u.RunID, u.Framework, u.Branch, u.Commit, u.CI, u.Started, u.Finished,
+		u.RunID, u.Framework, u.Branch, u.Commit, u.CI, u.Started, u.Finished, nil,
 		each(u.Tests, func(t *UploadedTest) IngestedTest { return IngestedTest{UploadedTest: *t} }), u.Coverage, nil,
 	}
 }
@@ -110,7 +160,11 @@ func (in *Ingest) Join(now time.Time, project int64) (*triage.Analysis, error) {
 	w := &triage.Workspace{Told: map[*report.Case][]history.Suspect{}}
 	if in.Evidence == nil {
 		AssumeTree(&run, run.CI != "")
-	} else if err := in.Evidence.addTo(rep, &run); err != nil {
+		err = cmp.Or(in.Summary, new(IngestedTotals)).addTo(rep, &run)
+	} else {
+		err = in.Evidence.addTo(rep, &run)
+	}
+	if err != nil {
 		return nil, err
 	}
 	for i := range in.Tests {

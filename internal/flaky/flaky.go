@@ -185,9 +185,13 @@ func (r *Record) IsWorthKeeping(now time.Time) bool {
 func isStuck(seen []Observation) bool {
 	branch := seen[len(seen)-1].Branch
 	streak, runs, failures, edited := 0, 2.0, 1.0, false
+	runsElsewhere, failuresElsewhere := runs, failures
 	for _, o := range slices.Backward(seen) {
 		switch {
 		case runs == 2 && o.Branch != branch:
+			if runsElsewhere++; o.Outcome != Passed {
+				failuresElsewhere++
+			}
 		case runs == 2 && o.Outcome != Passed:
 			streak, edited = streak+1+int(o.Retries), o.Reach == Touched
 		default:
@@ -196,6 +200,11 @@ func isStuck(seen []Observation) bool {
 			}
 		}
 	}
-	chance := math.Pow(failures/runs, float64(streak))
+	rate := failures / runs
+	if runs == 2 {
+		// A new branch has no past of its own.
+		rate = min(rate, failuresElsewhere/runsElsewhere)
+	}
+	chance := math.Pow(rate, float64(streak))
 	return streak >= 3 && chance < 0.01 || edited && streak >= 2 && chance < 0.05
 }

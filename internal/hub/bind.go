@@ -177,7 +177,10 @@ func (f *fileForm) read(r *http.Request, body io.Reader) error {
 		_, disposition, _ := mime.ParseMediaType(part.Header.Get("Content-Disposition"))
 		switch part.FormName() {
 		case "tags":
-			err = json.UnmarshalRead(io.LimitReader(part, 64<<10), &f.tags)
+			var text []byte
+			if text, err = io.ReadAll(io.LimitReader(part, 64<<10)); len(bytes.TrimSpace(text)) > 0 && err == nil && json.Unmarshal(text, &f.tags) != nil {
+				err = refusal.Invalid.Errorf("the part tags must be a JSON object, such as {\"branch\": \"main\"}")
+			}
 		case "files", "file":
 			err = f.add(disposition["filename"], part)
 		}

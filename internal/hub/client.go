@@ -122,7 +122,7 @@ func (t tenant) Ingest(ctx context.Context, project string, run *analytics.Inges
 	if err != nil {
 		return nil, err
 	}
-	return t.ingest(p, run)
+	return t.Intake.Ingest(ctx, p, run)
 }
 
 func (t tenant) Hide(err error) string { return t.hide(err) }

@@ -49,7 +49,9 @@ type Hub struct {
 	metrics   *metrics.Set
 	// bodies and scripts bound the memory and the processes that requests take at once.
 	bodies, scripts chan struct{}
-	isStopping      atomic.Bool
+	// shares bounds how many of those bodies are one sender's.
+	shares     [256]chan struct{}
+	isStopping atomic.Bool
 }
 
 // New returns the server of what an Intake stores.
@@ -72,6 +74,10 @@ func New(in *intake.Intake, opts Options) *Hub {
 	h.mux.HandleFunc("GET /readyz", h.serveReadiness)
 	h.mux.HandleFunc("GET /metrics", h.serveMetrics)
 	web.AddAccounts(h.mux, &web.Hub{Intake: in, SignOn: opts.SignOn, GitHub: opts.GitHub, From: h.from, Hide: h.hide})
+	for i := range h.shares {
+		h.shares[i] = make(chan struct{}, cap(h.bodies)/2)
+	}
+	h.metrics.NewGauge("winnow_ingested_results_total", func() float64 { return float64(in.Results.Load()) })
 	return h
 }
 

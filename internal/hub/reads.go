@@ -1,6 +1,7 @@
 package hub
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -154,9 +155,19 @@ type runRow struct {
 
 func testRuns(ctx context.Context, p *analytics.Project, args analytics.RunsArgs) (*runList, error) {
 	runs, err := analytics.TestRuns(ctx, p, args)
-	list := &runList{make([]runRow, len(runs.Runs)), runs.Page}
+	if err != nil {
+		return nil, err
+	}
+	list, ids := &runList{make([]runRow, len(runs.Runs)), runs.Page}, make([]string, len(runs.Runs))
 	for i, r := range runs.Runs {
+		ids[i] = r.ID
 		list.Runs[i] = runRow{r.ID, r.ID, r.Branch, r.Commit, r.Run.Framework, analytics.TagsOf(r.Run), r.Run.Summary, r.Created, r.Green}
+	}
+	given, err := p.Tags(ctx, ids)
+	for _, row := range list.Runs {
+		for key, value := range given[row.ID] {
+			row.Tags[key] = cmp.Or(row.Tags[key], value)
+		}
 	}
 	return list, err
 }

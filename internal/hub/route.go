@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/zeebo/xxh3"
+
 	"winnow/internal/op"
 	"winnow/internal/refusal"
 	"winnow/internal/team"
@@ -110,11 +112,15 @@ func (c *call) run(route *route, w http.ResponseWriter) (_ any, err error) {
 		}
 	}
 	if route.most > 1<<20 {
-		release, err := acquire(c.ctx, c.bodies)
-		if err != nil {
-			return nil, err
+		// One sender, however slow, must leave room for the others.
+		own := c.shares[xxh3.HashString(c.actor.User+c.actor.Project)%uint64(len(c.shares))]
+		for _, slots := range []chan struct{}{own, c.bodies} {
+			release, err := acquire(c.ctx, slots)
+			if err != nil {
+				return nil, err
+			}
+			defer release()
 		}
-		defer release()
 	}
 	args := reflect.New(route.args).Interface()
 	if err := bind(route, w, c.r, args); err != nil {

@@ -50,19 +50,11 @@ func ingest(c *call, args with[analytics.Ingest]) (*ingested, error) {
 	if err != nil {
 		return nil, err
 	}
-	receipt, err := c.ingest(p, &args.Body)
+	receipt, err := c.Ingest(c.ctx, p, &args.Body)
 	if err == nil && receipt.Duplicate {
 		c.status = http.StatusAccepted
 	}
 	return &ingested{receipt, p.ID}, err
-}
-
-func (c *call) ingest(p *team.Project, run *analytics.Ingest) (*analytics.Receipt, error) {
-	receipt, err := c.Intake.Ingest(c.ctx, p, run)
-	if err == nil && !receipt.Duplicate {
-		c.metrics.GetOrCreateCounter("winnow_ingested_results_total").Add(receipt.Summary.Total)
-	}
-	return receipt, err
 }
 
 // progress is the end of an upload, or else how many files it was just given.
@@ -190,7 +182,9 @@ func createFile(c *call, args with[fileRequest]) (*createdFile, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &createdFile{f.ID, u.ID, f.Name, intake.PartSize, intake.Parts(f)}, c.Team.AddFiles(c.ctx, u, []team.File{*f})
+	added := []team.File{*f}
+	err = c.Team.AddFiles(c.ctx, u, added)
+	return &createdFile{f.ID, u.ID, added[0].Name, intake.PartSize, intake.Parts(f)}, err
 }
 
 type fileArgs struct {

@@ -64,7 +64,7 @@ func (in *Intake) finalize(ctx context.Context, p *team.Project, u *team.UploadS
 		return in.db.Write(ctx, p.Number, func(tx *sqldb.Conn) error { return in.Team.EndUpload(ctx, tx, u) })
 	}
 	a.Run.ID, u.Commit, u.Branch = u.ID, a.Run.Commit, a.Run.Branch
-	return in.record(ctx, p, a, func(tx *history.Tx) error { return in.Team.EndUpload(ctx, tx.Conn(), u) })
+	return in.record(ctx, p, a, "", func(tx *history.Tx) error { return in.Team.EndUpload(ctx, tx.Conn(), u) })
 }
 
 // read gives a file to a parser. It returns the store's errors, and notes the parser's in the upload.
@@ -125,5 +125,6 @@ func (in *Intake) readReports(ctx context.Context, p *team.Project, u *team.Uplo
 	run := history.Run{Source: history.Uploaded, Commit: u.Commit, Branch: u.Branch, Started: u.Created.Truncate(time.Millisecond), Duration: all.Took()}
 	// An uploader names the commit that its job checked out.
 	analytics.AssumeTree(&run, true)
+	run.Tree = analytics.TreeIn(run.Tree, cmp.Or(u.Tags["testSuite"], u.Tags["test_suite"]))
 	return triage.Join(all, run, &triage.Workspace{}, p.Number), nil
 }

@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/google/uuid"
@@ -29,7 +30,9 @@ import (
 type Intake struct {
 	Team  *team.Store
 	Blobs blob.Store
-	db    *sqldb.DB
+	// Results counts those that this process has recorded.
+	Results atomic.Int64
+	db      *sqldb.DB
 	// secret signs the links to files.
 	secret string
 }
@@ -58,6 +61,9 @@ func (in *Intake) Project(p *team.Project) *analytics.Project {
 		Uploads: func(ctx context.Context, args analytics.SessionArgs) (*analytics.Sessions, error) {
 			return in.sessions(ctx, p, args)
 		},
+		Tags: func(ctx context.Context, runs []string) (map[string]map[string]string, error) {
+			return in.Team.TagsOf(ctx, p.Number, runs)
+		},
 	}
 }
 
@@ -73,7 +79,7 @@ func (in *Intake) Ingest(ctx context.Context, p *team.Project, given *analytics.
 		return nil, refusal.Invalid.Errorf("nothing was recorded: %v", err)
 	}
 	u := &team.UploadSession{Project: p.Number, ID: a.Run.ID, Status: team.Completed, Commit: a.Run.Commit, Branch: a.Run.Branch, Tags: analytics.TagsOf(&a.Run)}
-	err = in.record(ctx, p, a, func(tx *history.Tx) error { return in.Team.AddUpload(ctx, tx.Conn(), u) })
+	err = in.record(ctx, p, a, given.Baseline(), func(tx *history.Tx) error { return in.Team.AddUpload(ctx, tx.Conn(), u) })
 	if !errors.Is(err, team.ErrTaken) {
 		return analytics.ReceiptFor(&a.Run, false), err
 	}
@@ -86,12 +92,16 @@ func (in *Intake) Ingest(ctx context.Context, p *team.Project, given *analytics.
 	return analytics.ReceiptFor(cmp.Or(earlier, &a.Run), true), err
 }
 
-func (in *Intake) record(ctx context.Context, p *team.Project, a *triage.Analysis, first func(*history.Tx) error) error {
+func (in *Intake) record(ctx context.Context, p *team.Project, a *triage.Analysis, baseline string, first func(*history.Tx) error) error {
 	store := in.history(p)
-	if err := a.Assess(ctx, &store.Reader, p.Branch); err != nil {
+	if err := a.Assess(ctx, &store.Reader, cmp.Or(baseline, p.Branch)); err != nil {
 		return err
 	}
-	return a.Record(ctx, store, retention(p), in.Team.Now(), first)
+	err := a.Record(ctx, store, retention(p), in.Team.Now(), first)
+	if err == nil {
+		in.Results.Add(int64(a.Run.Summary.Total))
+	}
+	return err
 }
 
 // Judge says what a run's failures mean, and stores nothing. If a branch is named, it also compares the run with that.
@@ -100,7 +110,7 @@ func (in *Intake) Judge(ctx context.Context, p *team.Project, given *analytics.I
 	if err != nil {
 		return nil, refusal.Invalid.Wrap(err)
 	}
-	past, v := &in.history(p).Reader, &analytics.Verdicts{Baseline: cmp.Or(branch, p.Branch), Failures: []analytics.Verdict{}}
+	past, v := &in.history(p).Reader, &analytics.Verdicts{Baseline: cmp.Or(branch, given.Baseline(), p.Branch), Failures: []analytics.Verdict{}}
 	if err := a.Assess(ctx, past, v.Baseline); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
+	"crypto/sha256"
+	"encoding/hex"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +14,6 @@ import (
 
 	"github.com/google/uuid"
 
-	"winnow/internal/apikey"
 	"winnow/internal/blob"
 	"winnow/internal/refusal"
 	"winnow/internal/team"
@@ -72,10 +72,16 @@ func (b *Batch) Cut(name string) {
 	size := int64(b.Data.Len()) - b.end
 	// Two folders may each have given a junit.xml, and neither must hide the other.
 	for taken, n := name, 2; slices.ContainsFunc(b.files, func(f team.File) bool { return f.Name == name }); n++ {
-		name = fmt.Sprint(strings.TrimSuffix(taken, path.Ext(taken)), "-", n, path.Ext(taken))
+		name = team.Numbered(taken, n)
 	}
-	b.files = append(b.files, team.File{ID: team.NewID(), Name: name, Size: size, Complete: true, Chunks: []team.Chunk{{Number: 1, Start: b.end, Size: size}}})
+	chunk := team.Chunk{Number: 1, Start: b.end, Size: size, ETag: tagOf(b.Data.Bytes()[b.end:])}
+	b.files = append(b.files, team.File{ID: team.NewID(), Name: name, Size: size, Complete: true, Chunks: []team.Chunk{chunk}})
 	b.end += size
+}
+
+func tagOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:16])
 }
 
 // Len counts the files.
@@ -130,7 +136,7 @@ func (in *Intake) AddPart(ctx context.Context, u *team.UploadSession, file strin
 	if number < 1 || number > Parts(f) {
 		return "", refusal.Invalid.Errorf("partNumber must be from 1 to %d", Parts(f))
 	}
-	chunk := team.Chunk{Number: number, Blob: uploadPrefix(u) + team.NewID(), Size: min(PartSize, f.Size-int64(number-1)*PartSize), ETag: apikey.Hash(string(data))[:32]}
+	chunk := team.Chunk{Number: number, Blob: uploadPrefix(u) + team.NewID(), Size: min(PartSize, f.Size-int64(number-1)*PartSize), ETag: tagOf(data)}
 	if int64(len(data)) != chunk.Size {
 		return "", refusal.Invalid.Errorf("part %d must have %d bytes; got %d", number, chunk.Size, len(data))
 	}

@@ -3,6 +3,8 @@ package op
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -42,9 +44,16 @@ func (p *project) askTeam(ctx context.Context, name, project string, args, resul
 	if store, err := p.openHistory(ctx); err == nil {
 		p.flush(ctx, store, briefSync)
 	}
-	if err = p.callTeam(ctx, name, project, args, result); hubclient.IsPassing(err) && project == "" {
+	if p.team.isDown && project == "" {
+		p.Warn("answering from this machine's runs alone")
+		return false, nil
+	}
+	switch err = p.callTeam(ctx, name, project, args, result); {
+	case hubclient.IsPassing(err) && project == "":
 		p.Warn("answering from this machine's runs alone: " + err.Error())
 		return false, nil
+	case hubclient.StatusOf(err) == http.StatusUnauthorized:
+		err = fmt.Errorf("%w. With --no-hub, the answer is from this machine's runs", err)
 	}
 	return true, err
 }
@@ -61,7 +70,7 @@ func (w *wrapped) consultTeam(ctx context.Context, result *recorded) {
 	var verdicts analytics.Verdicts
 	if w.team.isDown {
 		return
-	} else if err := w.hub().Judge(ctx, hubclient.Pack(analytics.IngestOf(result.Analysis)), w.compare, &verdicts); err != nil {
+	} else if err := w.hasty().Judge(ctx, w.pack(result), w.compare, &verdicts); err != nil {
 		w.team.isDown = hubclient.IsPassing(err)
 		w.Warn("judging by this machine's runs alone: " + err.Error())
 		return
@@ -73,7 +82,9 @@ func (w *wrapped) consultTeam(ctx context.Context, result *recorded) {
 	result.comparison, result.told = verdicts.Comparison, map[*triage.Failure]analytics.Verdict{}
 	for _, f := range result.Failures {
 		v := byTest[[2]string{f.String(), f.Kind}]
-		if result.told[f] = v; f.Class != triage.Flaky && slices.Contains([]triage.Class{triage.New, triage.PreExisting, triage.Flaky}, v.Class) {
+		// A known flake that this machine has seen stuck is not excused by the hub.
+		isStuck := f.Class == triage.New && f.Record != nil && f.Record.Flag.IsRaised(result.Run.Started)
+		if result.told[f] = v; f.Class != triage.Flaky && (!isStuck || v.Class != triage.Flaky) && slices.Contains([]triage.Class{triage.New, triage.PreExisting, triage.Flaky}, v.Class) {
 			f.Class, result.baseline = v.Class, verdicts.Baseline
 		}
 	}
@@ -121,7 +132,7 @@ func (c *choice) fetchFootprints(ctx context.Context) bool {
 	if at := slices.Index(commits, own); at >= 0 {
 		commits = commits[:at]
 	}
-	data, err := c.hub().Footprints(ctx, commits)
+	data, err := c.hasty().Footprints(ctx, commits)
 	if err == nil && data != nil {
 		err = c.adoptFootprints(ctx, data)
 	}

@@ -54,7 +54,7 @@ func (p *project) signIn(ctx context.Context, args LoginArgs) (*SignIn, error) {
 		return nil, err
 	}
 	l := hubclient.Login{Origin: t.origin, Key: grant.Key, Project: grant.Project, Folder: p.dir}
-	if args.Global || p.repo == nil || p.profile().GafferFiles {
+	if args.Global || p.repo == nil {
 		l.Folder = ""
 	}
 	var replaced []hubclient.Login

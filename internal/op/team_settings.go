@@ -27,6 +27,8 @@ type teamSettings struct {
 	trouble error
 	// isDown is set once a call has found it so, which spares the next the wait.
 	isDown, hasWarned bool
+	// isBarred is set once the key has turned out to be one that may not upload.
+	isBarred bool
 }
 
 // A hubSource is one place for settings. It is direct if it is a flag or a variable.

@@ -1,14 +1,18 @@
 package op
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/http"
+	"os"
+	"runtime"
 	"strings"
 	"time"
 
 	"winnow/internal/analytics"
+	"winnow/internal/git"
 	"winnow/internal/history"
 	"winnow/internal/hubclient"
 )
@@ -40,19 +44,48 @@ type Sync struct {
 const (
 	// maxRefusals is how often a run is sent that the hub finds fault with. Being offline does not count.
 	maxRefusals = 5
-	// briefSync is how long a command that has another job starts to send further runs.
+	// briefSync is how long a command that has another job waits for one answer, and starts to send further runs.
 	briefSync = 10 * time.Second
 )
 
 // enqueue returns what queues a run, in the transaction that records it.
 func (r *recording) enqueue(ctx context.Context, result *recorded) func(*history.Tx) error {
 	if result.Run.Source != history.Wrapped || r.hub() == nil {
+		if t := r.teamSettings(); result.Run.Source == history.Wrapped && t.origin != "" && t.trouble == nil {
+			_, lack := r.needHub()
+			r.Note("the run stays on this machine: " + lack.Error())
+		}
 		return func(*history.Tx) error { return nil }
 	}
-	payload := hubclient.Pack(analytics.IngestOf(result.Analysis))
+	payload := r.pack(result)
 	return func(tx *history.Tx) error {
 		return tx.Enqueue(ctx, result.Run.ID, r.team.target(), payload, time.Now())
 	}
+}
+
+func (r *recording) pack(result *recorded) []byte {
+	baseline := result.baseline
+	if r.compare != "" {
+		baseline = ""
+	}
+	return hubclient.Pack(analytics.IngestOf(result.Analysis, baseline, r.setting("")))
+}
+
+// setting names where tests ran: a kind of CI job, or one person's machine. A test
+// that passes in one and fails in another is not flaky for that.
+func (p *project) setting(suite string) string {
+	place := p.Getenv("GITHUB_JOB") + p.Getenv("CI_JOB_NAME")
+	if !git.InCI(p.Getenv) {
+		place, _ = os.Hostname()
+	}
+	return strings.Join([]string{runtime.GOOS, runtime.GOARCH, place, cmp.Or(suite, p.Getenv("WINNOW_TEST_SUITE"))}, " ")
+}
+
+// hasty returns the hub for a call that someone is waiting on.
+func (p *project) hasty() *hubclient.Client {
+	client := *p.hub()
+	client.Timeout = briefSync
+	return &client
 }
 
 // isFor reports whether a run that was queued for one target may go to another. A key does not always say its project.
@@ -73,22 +106,23 @@ func (p *project) flush(ctx context.Context, store *history.Store, budget time.D
 			s.Elsewhere++
 		case parcel.Refusals >= maxRefusals:
 			s.Exhausted++
-		case p.team.isDown || budget > 0 && time.Since(start) > budget:
+		case p.team.isDown || p.team.isBarred || budget > 0 && time.Since(start) > budget:
 			s.Pending++
 		default:
-			p.send(ctx, store, parcel, s)
+			p.send(ctx, store, parcel, budget, s)
 		}
 	}
 	return s
 }
 
-func (p *project) send(ctx context.Context, store *history.Store, parcel history.Parcel, s *Sync) {
+func (p *project) send(ctx context.Context, store *history.Store, parcel history.Parcel, timeout time.Duration, s *Sync) {
 	payload, err := store.Payload(ctx, parcel.RunID)
 	if payload == nil && err == nil {
 		// Another process has sent it.
 		return
 	}
 	client := *p.hub()
+	client.Timeout = timeout
 	if _, project, ok := strings.Cut(parcel.Target, " "); ok {
 		client.Project = project
 	}
@@ -105,6 +139,9 @@ func (p *project) send(ctx context.Context, store *history.Store, parcel history
 	}
 	s.Failed, s.Pending = s.Failed+1, s.Pending+1
 	switch hubclient.StatusOf(err) {
+	case http.StatusForbidden:
+		p.team.isBarred = true
+		fallthrough
 	case http.StatusBadRequest, http.StatusNotFound, http.StatusConflict, http.StatusRequestEntityTooLarge:
 		if parcel.Refusals, parcel.Error = parcel.Refusals+1, err.Error(); parcel.Refusals == maxRefusals {
 			s.Pending, s.Exhausted = s.Pending-1, s.Exhausted+1

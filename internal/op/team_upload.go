@@ -214,5 +214,5 @@ func (p *project) joinUpload(ctx context.Context, files []hubclient.File, args U
 	}
 	a := triage.Join(all, r.described(), r.workspace, 0)
 	err := a.Assess(ctx, nil, "")
-	return analytics.IngestOf(a), err
+	return analytics.IngestOf(a, "", p.setting(args.Suite)), err
 }

@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"path"
+	"strings"
 
 	"winnow/internal/refusal"
 	"winnow/internal/sqldb"
@@ -64,11 +67,37 @@ func addChunk(ctx context.Context, tx *sqldb.Conn, upload int64, file string, c 
 		upload, file, c.Number, c.Blob, c.Start, c.Size, c.ETag)
 }
 
-// AddFiles stores some, each in place of any that has its name, so that a request can be repeated.
+// Numbered returns the name for the nth file that was given under one.
+func Numbered(name string, n int) string {
+	return fmt.Sprint(strings.TrimSuffix(name, path.Ext(name)), "-", n, path.Ext(name))
+}
+
+// freeName returns a name that no other file has. The same content may take its own place, and any that of an unfinished file.
+func freeName(ctx context.Context, tx *sqldb.Conn, upload int64, f *File) (string, error) {
+	tag := ""
+	if len(f.Chunks) > 0 {
+		tag = f.Chunks[0].ETag
+	}
+	for name, n := f.Name, 2; ; name, n = Numbered(f.Name, n), n+1 {
+		others, err := sqldb.One[int](ctx, tx, `SELECT COUNT(*) FROM upload_files f JOIN chunks c ON c.upload = f.upload AND c.file = f.id
+			WHERE f.upload = ? AND f.name = ? AND f.complete AND c.etag <> ?`, upload, name, tag)
+		if err != nil || others == 0 {
+			return name, err
+		}
+	}
+}
+
+// AddFiles stores some, and renames each that would hide another. A request can be repeated.
 func (s *Store) AddFiles(ctx context.Context, u *UploadSession, files []File) error {
 	return s.change(ctx, u, func(tx *sqldb.Conn) error {
-		for _, f := range files {
-			err := errors.Join(removeFiles(ctx, tx, u.Seq, "name", f.Name), tx.Exec(ctx, "INSERT INTO upload_files VALUES (?, ?, ?, ?, ?)", u.Seq, f.ID, f.Name, f.Size, f.Complete))
+		for i := range files {
+			f := &files[i]
+			name, err := freeName(ctx, tx, u.Seq, f)
+			if err != nil {
+				return err
+			}
+			f.Name = name
+			err = errors.Join(removeFiles(ctx, tx, u.Seq, "name", f.Name), tx.Exec(ctx, "INSERT INTO upload_files VALUES (?, ?, ?, ?, ?)", u.Seq, f.ID, f.Name, f.Size, f.Complete))
 			for _, chunk := range f.Chunks {
 				err = cmp.Or(err, addChunk(ctx, tx, u.Seq, f.ID, chunk))
 			}

@@ -60,7 +60,7 @@ func (s *Store) Project(ctx context.Context, a *Actor, id string, scope Scope) (
 	}
 	rows, err := s.projects(ctx, a, "p.id", id)
 	if len(rows) > 1 {
-		return nil, refusal.Invalid.Errorf("this key reaches several projects; say which, by projectId")
+		return nil, refusal.Invalid.Errorf("this key reaches several projects; say which by projectId, or for winnow itself by WINNOW_PROJECT_ID or [hub] project")
 	}
 	p, err := found("project", rows, err)
 	if err == nil && scope == Admin {

@@ -86,6 +86,20 @@ func (s *Store) Uploads(ctx context.Context, project int64, commit, branch strin
 	return rows, total, err
 }
 
+// TagsOf returns those of some of a project's uploads, by id.
+func (s *Store) TagsOf(ctx context.Context, project int64, ids []string) (map[string]map[string]string, error) {
+	args := []any{project}
+	for _, id := range ids {
+		args = append(args, id)
+	}
+	rows, err := uploads(ctx, s.conn(), " WHERE project = ? AND id IN (''"+strings.Repeat(", ?", len(ids))+")", args...)
+	tags := map[string]map[string]string{}
+	for _, u := range rows {
+		tags[u.ID] = u.Tags
+	}
+	return tags, err
+}
+
 // ErrTaken reports that a project has an upload of that id.
 var ErrTaken = errors.New("the upload's id is taken")
 

@@ -119,6 +119,9 @@ func (a *Analysis) observeResult(ctx context.Context, past *history.Reader, r *r
 	if before := r.earlier.Before(r.seen.At); len(before) > 0 && !r.inOutage {
 		if last := before[len(before)-1]; (last.Outcome == flaky.Failed) != (r.Status == report.Failed) && last.Tree != a.Run.Tree {
 			r.seen.Since, r.seen.Reach = last.Tree, a.since(ctx, past, last.Tree).reach(ctx, a, r)
+			if r.failure != nil && len(a.Told[r.failure.Case]) > 0 {
+				r.seen.Reach = flaky.Touched
+			}
 			if r.seen.Reach == flaky.Untouched && r.Status == report.Passed && a.undoesMiss(ctx, past, r, last.Tree) {
 				r.seen.Reach = flaky.Touched
 			}
