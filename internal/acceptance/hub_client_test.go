@@ -149,7 +149,7 @@ func settingsStayApart(t *testing.T, x *tenant) {
 	expect(t, x.read("/flaky-tests"), "flakyTests", "[]")
 
 	// The project's default branch is main.
-	ci.remove(".winnow")
+	check(t, os.RemoveAll(ci.path(".winnow")))
 	ci.git("checkout", "-q", "-b", "work")
 	ci.write(tree{"README.md": "A change.\n"})
 	ci.commit()

@@ -105,6 +105,8 @@ func TestWhichFailuresAreExcused(t *testing.T) {
 		sound + "=F =P -F =F":         true,
 		sound + "=F =P +F =F":         false,
 		sound + "=F =P +F":            true,
+		sound + "=F =P +Fb":           true,
+		sound + "=F =P +Xb":           false,
 		sound + "=F =P -X":            false,
 		sound + "-R -R -F":            false,
 		sound + "=F =P -F =F =F":      false,
