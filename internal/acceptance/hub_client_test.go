@@ -153,7 +153,7 @@ func settingsStayApart(t *testing.T, x *tenant) {
 	ci.git("checkout", "-q", "-b", "work")
 	ci.write(tree{"README.md": "A change.\n"})
 	ci.commit()
-	expect(t, ci.shop(1, "", "test_rate=mine"), "failures.0.[classification,baseline_branch]", `["new","master"]`)
+	expect(t, ci.shop(1, "", "test_rate=mine"), "failures.0.classification", `"new"`, "classification.baseline_branch", `"master"`)
 }
 
 func readOnlyKey(t *testing.T, x *tenant) {

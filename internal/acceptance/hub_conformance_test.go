@@ -55,15 +55,25 @@ func TestHubConforms(t *testing.T) {
 		}
 	})
 	t.Run("Schemathesis", func(t *testing.T) {
-		x := h.newTenant(t)
-		x.fill()
-		session := x.ci.must(201, "POST", "/api/upload/session", "{}").Get("uploadSessionId").Str
-		// With made-up ids alone, most answers would be 404.
-		r := newRepo(t, tree{"none.toml": "", "real.toml": fmt.Sprintf("[parameters]\nprojectId = %q\norganizationId = %q\ntestRunId = 'r3'\nsessionId = 'r3'\nuploadSessionId = %q\n", x.project, x.organization, session)})
-		for _, ids := range []string{"real.toml", "none.toml"} {
-			run(t, filepath.Join(*conformance, "bin", "schemathesis"), "--config-file", r.path(ids), "run", h.url+"/openapi/v1.json", "--header", "X-API-Key: "+x.key,
+		// It finds ids in the answers, so with these it would soon shut itself out.
+		const removals = "^(deleteProject|removeMember|setRole|revokeUserKey)$"
+		for _, pass := range []struct {
+			filter, examples string
+			hasIDs           bool
+		}{{"--exclude", "30", true}, {"--exclude", "5", false}, {"--include", "30", true}} {
+			x, settings := h.newTenant(t), ""
+			// With made-up ids alone, most answers would be 404.
+			if x.fill(); pass.hasIDs {
+				session := x.ci.must(201, "POST", "/api/upload/session", "{}").Get("uploadSessionId").Str
+				settings = fmt.Sprintf("[parameters]\nprojectId = %q\norganizationId = %q\ntestRunId = 'r3'\nsessionId = 'r3'\nuploadSessionId = %q\n", x.project, x.organization, session)
+			}
+			run(t, filepath.Join(*conformance, "bin", "schemathesis"), "--config-file", newRepo(t, tree{"ids.toml": settings}).path("ids.toml"),
+				"run", h.url+"/openapi/v1.json", "--header", "X-API-Key: "+x.key, pass.filter+"-operation-id-regex", removals,
 				"--checks", "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance",
-				"--phases", "coverage,fuzzing", "--max-examples", "40", "--exclude-operation-id", map[bool]string{true: "deleteProject", false: "none"}[ids == "real.toml"])
+				"--phases", "coverage,fuzzing", "--max-examples", pass.examples)
+			if pass.filter == "--exclude" {
+				x.caller.get(x.in + "/health")
+			}
 		}
 		if log := h.logged(); strings.Contains(log, `"level":"ERROR"`) {
 			t.Errorf("%s", regexp.MustCompile(`(?m)^.*"level":"ERROR".*$`).FindAllString(log, 10))
