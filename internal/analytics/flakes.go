@@ -3,6 +3,7 @@ package analytics
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -88,4 +89,31 @@ func FlakyTests(ctx context.Context, p *Project, args FlakyArgs) (*FlakyList, er
 	})}
 	list.Summary.Threshold, list.Summary.Total, list.Summary.Days = args.Threshold, len(flakes), args.Days
 	return list, err
+}
+
+// A CostlyFlake is one with the time that its flakes of a period have taken.
+type CostlyFlake struct {
+	Flake
+	Count int
+	Cost  time.Duration
+}
+
+// CostlyFlakes returns those that ran in a period, costliest first. A failure with an error that is no flake's costs nothing.
+func CostlyFlakes(ctx context.Context, p *Project, args PeriodArgs) ([]CostlyFlake, error) {
+	flakes, err := p.flakes(ctx, args)
+	if err != nil {
+		return nil, err
+	}
+	all, byID := each(flakes, func(f *Flake) CostlyFlake { return CostlyFlake{Flake: *f} }), map[history.TestID]*CostlyFlake{}
+	for i := range all {
+		byID[all[i].ID] = &all[i]
+	}
+	costs, err := p.History.Costs(ctx, slices.Collect(maps.Keys(byID)), p.since(args))
+	for _, cost := range costs {
+		if f := byID[cost.Test]; slices.Contains(f.Record.Flag.Kinds, flaky.KindOf(cost.Kind)) {
+			f.Count, f.Cost = f.Count+cost.Failures, f.Cost+cost.Time
+		}
+	}
+	slices.SortStableFunc(all, func(a, b CostlyFlake) int { return cmp.Compare(b.Cost, a.Cost) })
+	return all, err
 }

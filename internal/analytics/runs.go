@@ -119,7 +119,7 @@ func RunDetails(ctx context.Context, p *Project, args DetailsArgs) (*Details, er
 		return nil, err
 	}
 	var only *report.Status
-	if status, ok := statusOf(args.Status); ok {
+	if status, ok := StatusOf(args.Status); ok {
 		only = &status
 	}
 	entries, total, err := p.History.Results(ctx, run.Seq, only, args.Limit, args.Offset)
@@ -137,7 +137,8 @@ func RunDetails(ctx context.Context, p *Project, args DetailsArgs) (*Details, er
 	}, err
 }
 
-func statusOf(word string) (report.Status, bool) {
+// StatusOf returns the status of a word, if it is one's.
+func StatusOf(word string) (report.Status, bool) {
 	for _, status := range []report.Status{report.Passed, report.Failed, report.Skipped} {
 		if status.String() == word {
 			return status, true

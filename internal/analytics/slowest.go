@@ -56,7 +56,7 @@ type SlowTest struct {
 	P95       float64 `json:"p95DurationMs"`
 	Runs      int     `json:"runCount"`
 
-	id        history.TestID
+	Test      history.Test `json:"-"`
 	durations []float64
 }
 
@@ -79,13 +79,13 @@ func SlowestTests(ctx context.Context, p *Project, args SlowestArgs) (*Slowest, 
 		return nil, err
 	}
 	slices.SortFunc(all, func(a, b *SlowTest) int {
-		return cmp.Or(cmp.Compare(b.P95, a.P95), cmp.Compare(b.Mean, a.Mean), cmp.Compare(a.id, b.id))
+		return cmp.Or(cmp.Compare(b.P95, a.P95), cmp.Compare(b.Mean, a.Mean), cmp.Compare(a.Test.ID, b.Test.ID))
 	})
 	slowest := &Slowest{Tests: each(cut(all, args.Limit, 0), func(t **SlowTest) SlowTest { return **t })}
-	tests, err := p.History.TestsByID(ctx, each(slowest.Tests, func(t *SlowTest) history.TestID { return t.id }))
+	tests, err := p.History.TestsByID(ctx, each(slowest.Tests, func(t *SlowTest) history.TestID { return t.Test.ID }))
 	for _, test := range tests {
-		row := &slowest.Tests[slices.IndexFunc(slowest.Tests, func(t SlowTest) bool { return t.id == test.ID })]
-		row.Names, row.File = namesOf(&test), test.File
+		row := &slowest.Tests[slices.IndexFunc(slowest.Tests, func(t SlowTest) bool { return t.Test.ID == test.ID })]
+		row.Test, row.Names, row.File = test, namesOf(&test), test.File
 	}
 	sum := &slowest.Summary
 	sum.ProjectID, sum.ProjectName, sum.Days, sum.Returned, sum.Truncated = p.ID, p.Name, args.Days, len(slowest.Tests), read < len(runs)
@@ -104,7 +104,7 @@ func (p *Project) timeTests(ctx context.Context, runs []history.Run) (all []*Slo
 		for _, result := range results {
 			test := byID[result.Test]
 			if test == nil {
-				test = &SlowTest{id: result.Test, Framework: runs[read].Framework}
+				test = &SlowTest{Test: history.Test{ID: result.Test}, Framework: runs[read].Framework}
 				byID[result.Test], all = test, append(all, test)
 			}
 			test.durations = append(test.durations, Millis(result.Duration))

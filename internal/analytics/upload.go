@@ -112,7 +112,7 @@ func (u *Upload) span(now time.Time, inTests time.Duration) (time.Time, time.Dur
 
 // asGiven checks a result, and returns its case without its times and its error.
 func (t *UploadedTest) asGiven() (c report.Case, err error) {
-	status, ok := statusOf(t.Status)
+	status, ok := StatusOf(t.Status)
 	if t.Status == "todo" {
 		status, ok = report.Skipped, true
 	}

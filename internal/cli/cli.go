@@ -111,7 +111,7 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.Lookup("target").Hidden, flags.Lookup("text").Hidden = !in.env.Profile.Outcomes, !in.env.Profile.Outcomes
 	operations := op.All()
 	in.addCommands(root, operations)
-	root.AddCommand(in.mcpCommand(), in.httpCommand(), in.hubCommand())
+	root.AddCommand(in.mcpCommand(), in.httpCommand(), in.uiCommand(), in.hubCommand())
 	in.addProfileCommands(root, operations)
 	return root
 }

@@ -127,6 +127,7 @@ func (in *invocation) serveHub(ctx context.Context, f *hubFlags, stores *backup.
 	if collect.IsTerminal(in.stderr) {
 		f.Log = slog.New(slog.NewTextHandler(in.stderr, nil))
 	}
+	f.Program = in.env.Profile.Name
 	server := hub.New(kept, f.Options)
 	link, err := kept.Team.SetUpLink(ctx)
 	if err = errors.Join(err, server.Check(ctx)); err != nil {

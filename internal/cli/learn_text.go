@@ -31,7 +31,7 @@ func (p page) audit(r *op.AuditReport) {
 	}
 	p.line("In %s of all tests, `winnow test --affected` would have:", op.Plural(r.Runs, "run"))
 	p.line("  run    %.0f%% of the tests", 100*r.SelectedShare)
-	p.line("  saved  %s of their %s (%.0f%%)", duration(r.SavedMillis), duration(r.TestMillis), 100*r.SavedShare)
+	p.line("  saved  %s of their %s (%.0f%%)", op.Duration(r.SavedMillis), op.Duration(r.TestMillis), 100*r.SavedShare)
 	if r.NewFailures == 0 {
 		p.line("There was no new failure, so this says nothing of its safety yet.")
 		return

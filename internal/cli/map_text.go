@@ -150,7 +150,7 @@ func (p page) uses(r *op.Dependents) {
 		p.cells(plain.of("Found no use of %s.", r.Symbol))
 	}
 	for _, use := range r.Uses {
-		line := plain.of("%s:%d  %s", use.File, use.Line, symbolNames.Replace(use.Symbol))
+		line := plain.of("%s:%d  %s", use.File, use.Line, op.SymbolWords(use.Symbol))
 		if use.Symbol == "" {
 			line = append(line, faint.of("(imports it)")...)
 		}

@@ -5,7 +5,6 @@ import (
 	"io"
 	"os"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"golang.org/x/term"
@@ -145,17 +144,4 @@ func some[T any](p page, items []T, most int, indent, noun string, print func(T)
 	if len(items) > most {
 		p.line("%s… and %s", indent, op.Plural(len(items)-most, "more "+noun))
 	}
-}
-
-// duration writes milliseconds in the unit that suits them.
-func duration(millis float64) string {
-	switch {
-	case millis < 10:
-		return fmt.Sprintf("%.1f ms", millis)
-	case millis < 1000:
-		return fmt.Sprintf("%.0f ms", millis)
-	case millis < 60_000:
-		return fmt.Sprintf("%.1f s", millis/1000)
-	}
-	return (time.Duration(millis) * time.Millisecond).Round(time.Second).String()
 }

@@ -96,7 +96,7 @@ func (p page) runs(runs []op.RunRow) {
 		}
 		rows = append(rows, []cell{
 			faint.of("%.8s", run.ID), plain.of("%s", op.Age(run.StartedAt)), where(run.Branch, run.CommitSHA), plain.of("%s", run.Framework), verdict,
-			plain.of("%d", run.Passed), plain.of("%d", run.Failed), plain.of("%d", run.Skipped), plain.of("%s", duration(run.DurationMS)), faint.of("%s", strings.Join(notes, ", ")),
+			plain.of("%d", run.Passed), plain.of("%d", run.Failed), plain.of("%d", run.Skipped), plain.of("%s", op.Duration(run.DurationMS)), faint.of("%s", strings.Join(notes, ", ")),
 		})
 	}
 	p.table("RUN|>AGE|ON|RUNNER|RESULT|>PASSED|>FAILED|>SKIPPED|>TIME| ", rows)
@@ -125,7 +125,7 @@ func (p page) history(results op.TestHistory) {
 	slices.SortFunc(tests, func(a, b op.PastResult) int { return cmp.Compare(a.TestID, b.TestID) })
 	var rows [][]cell
 	for _, latest := range tests {
-		rows = append(rows, []cell{plain.of("%s", latest.TestID), strip(letters[latest.TestID]), plain.of("%s", latest.Status), plain.of("%s", duration(latest.DurationMS))})
+		rows = append(rows, []cell{plain.of("%s", latest.TestID), strip(letters[latest.TestID]), plain.of("%s", latest.Status), plain.of("%s", op.Duration(latest.DurationMS))})
 	}
 	p.table("TEST|RESULTS|LATEST|>TIME", rows)
 	p.cells(faint.of("%s, s skipped.", stripLegend))
@@ -136,7 +136,7 @@ func (p page) history(results op.TestHistory) {
 	for _, r := range results {
 		rows = append(rows, []cell{
 			plain.of("%s", op.Age(r.StartedAt)), where(r.Branch, r.CommitSHA), append(strip(letterOf(r)), plain.of(" %s", r.Status)...),
-			plain.of("%s", duration(r.DurationMS)), plain.of("%s", *cmp.Or(r.ErrorMessage, new(""))),
+			plain.of("%s", op.Duration(r.DurationMS)), plain.of("%s", *cmp.Or(r.ErrorMessage, new(""))),
 		})
 	}
 	p.line("")
@@ -164,10 +164,10 @@ func (p page) slowest(d *op.Durations) {
 	}
 	var rows [][]cell
 	for _, t := range d.Slowest {
-		rows = append(rows, []cell{plain.of("%s", duration(t.DurationMS)), plain.of("%s", t.TestID)})
+		rows = append(rows, []cell{plain.of("%s", op.Duration(t.DurationMS)), plain.of("%s", t.TestID)})
 	}
 	p.table(">TIME|TEST", rows)
-	p.line("Median %s, mean %s, 90th percentile %s, 99th %s.", duration(d.P50), duration(d.Mean), duration(d.P90), duration(d.P99))
+	p.line("Median %s, mean %s, 90th percentile %s, 99th %s.", op.Duration(d.P50), op.Duration(d.Mean), op.Duration(d.P90), op.Duration(d.P99))
 }
 
 func (p page) clusters(clusters []op.FailureCluster) {

@@ -116,7 +116,7 @@ func counts(f *op.Findings) (line cell) {
 	if line == nil {
 		line = plain.of("no test results")
 	} else if f.Summary.Duration > 0 {
-		line = append(line, plain.of(" in %s", duration(f.Summary.Duration))...)
+		line = append(line, plain.of(" in %s", op.Duration(f.Summary.Duration))...)
 	}
 	if f.Coverage != nil && f.Coverage.Lines.Total > 0 {
 		line = append(line, plain.of("; %.1f%% of %s covered", triage.Percent(f.Coverage.Lines), op.Plural(f.Coverage.Lines.Total, "line"))...)

@@ -4,7 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"net"
 	"os"
+	"os/exec"
+	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,6 +18,7 @@ import (
 	"winnow/internal/mcp"
 	"winnow/internal/op"
 	"winnow/internal/toolbox"
+	"winnow/internal/web"
 )
 
 // This file holds the commands that start the other adapters.
@@ -60,6 +65,46 @@ func (in *invocation) httpCommand() *cobra.Command {
 		})
 	}
 	return command
+}
+
+func (in *invocation) uiCommand() *cobra.Command {
+	const summary = "Show the history, the change and the risks in a browser"
+	command := &cobra.Command{Use: "ui", Short: summary, Long: summary + ". Only this machine can reach the pages.", Args: cobra.NoArgs}
+	port := command.Flags().Uint16("port", 8379, "listen on this `PORT`; unless it is given, any other will do if that is taken")
+	isQuiet := command.Flags().Bool("no-open", false, "do not open a browser")
+	command.RunE = func(command *cobra.Command, _ []string) error {
+		in.json = in.json || in.format == "json"
+		in.prepare(&progressBar{})
+		if _, err := in.env.Fork().Folder(command.Context()); err != nil {
+			return err
+		}
+		l, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", *port))
+		if err != nil && !command.Flags().Changed("port") {
+			l, err = net.Listen("tcp", "127.0.0.1:0")
+		}
+		if err != nil {
+			return asStatus(fmt.Errorf("%w; choose another --port, or 0 for any that is free", err))
+		}
+		ctx, stop := untilSignal(command.Context())
+		defer stop()
+		url := "http://" + l.Addr().String()
+		if in.env.Note("the dashboard is at " + url + "; Ctrl-C stops it"); in.json {
+			in.printJSON(in.stdout, map[string]string{"status": "serving", "url": url})
+		} else if !*isQuiet && collect.IsTerminal(in.stderr) {
+			openBrowser(url)
+		}
+		return asStatus(web.ServeLocal(ctx, l, &in.env))
+	}
+	return command
+}
+
+// openBrowser does what it can. The address has been printed.
+func openBrowser(url string) {
+	opener := exec.Command(cmp.Or(map[string]string{"darwin": "open", "windows": "explorer"}[runtime.GOOS], "xdg-open"), url)
+	// With no display, xdg-open would start a browser in this terminal.
+	if (runtime.GOOS == "darwin" || runtime.GOOS == "windows" || os.Getenv("DISPLAY")+os.Getenv("WAYLAND_DISPLAY") != "") && opener.Start() == nil {
+		go func() { _ = opener.Wait() }()
+	}
 }
 
 // serve runs a server until it ends, or a signal comes.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"winnow/internal/lang"
 	"winnow/internal/op"
 	"winnow/internal/selection"
 )
@@ -16,12 +15,6 @@ import (
 const (
 	shownFiles = 20
 	shownNames = 5
-)
-
-// symbolNames puts words in place of the names that no source file has.
-var symbolNames = strings.NewReplacer(
-	lang.LoadName, "(top level)", lang.MainName, "(main block)", lang.DoctestName, "(doctests)", lang.TypesName, "(types)", lang.TitlePrefix, "",
-	lang.ImportsName, "(imports)", lang.PassedPrefix, "",
 )
 
 func (p page) result(result any) {
@@ -110,7 +103,7 @@ func (p page) affected(r *op.Affected) {
 	if len(r.Changed) > 0 {
 		p.line("\nChanged:")
 		some(p, r.Changed, shownFiles/2, "  ", "file", func(file op.ChangedFile) {
-			names := symbolNames.Replace(strings.Join(file.Symbols[:min(len(file.Symbols), shownNames)], ", "))
+			names := op.SymbolWords(strings.Join(file.Symbols[:min(len(file.Symbols), shownNames)], ", "))
 			if len(file.Symbols) > shownNames {
 				names += fmt.Sprintf(" and %d more", len(file.Symbols)-shownNames)
 			}

@@ -45,7 +45,7 @@ func (r *Reader) Tests(ctx context.Context, text string) ([]Test, error) {
 
 // TestsByID returns some tests, in any order.
 func (r *Reader) TestsByID(ctx context.Context, ids []TestID) ([]Test, error) {
-	return sqldb.List(ctx, r.conn, (*Test).fields, "SELECT "+testColumns+" FROM tests t WHERE t.id IN "+sqldb.Among(ids))
+	return sqldb.List(ctx, r.conn, (*Test).fields, "SELECT "+testColumns+" FROM tests t WHERE t.project = ? AND t.id IN "+sqldb.Among(ids), r.project)
 }
 
 // Entries returns the results of some tests, newest first, and in one run failures first.

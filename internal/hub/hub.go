@@ -36,8 +36,9 @@ type Options struct {
 	Proxied bool
 	// MetricsToken, if it is set, is needed for /metrics.
 	MetricsToken string
-	Version      string
-	Log          *slog.Logger
+	// Program is the name under which winnow runs.
+	Program, Version string
+	Log              *slog.Logger
 }
 
 // A Hub is an http.Handler.
@@ -66,6 +67,7 @@ func New(in *intake.Intake, opts Options) *Hub {
 	for _, prefix := range []string{"/api/", "/oauth/"} {
 		h.mux.HandleFunc(prefix, h.noRoute)
 	}
+	h.mux.Handle("GET /api/v1", http.RedirectHandler("/openapi/v1.json", http.StatusSeeOther))
 	h.mux.HandleFunc("/mcp", h.serveMCP)
 	h.mux.HandleFunc("GET /openapi/v1.json", h.serveOpenAPI)
 	h.mux.HandleFunc("GET /openapi/v1.yaml", h.serveOpenAPI)
@@ -73,11 +75,14 @@ func New(in *intake.Intake, opts Options) *Hub {
 	h.mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { sendJSON(w, http.StatusOK, outcome{"ok"}) })
 	h.mux.HandleFunc("GET /readyz", h.serveReadiness)
 	h.mux.HandleFunc("GET /metrics", h.serveMetrics)
-	web.AddAccounts(h.mux, &web.Hub{Intake: in, SignOn: opts.SignOn, GitHub: opts.GitHub, From: h.from, Hide: h.hide})
 	for i := range h.shares {
 		h.shares[i] = make(chan struct{}, cap(h.bodies)/2)
 	}
 	h.metrics.NewGauge("winnow_ingested_results_total", func() float64 { return float64(in.Results.Load()) })
+	(&web.Site{
+		Program: opts.Program, Version: opts.Version, Origin: in.Team.Origin, Hide: h.hide,
+		Hub: &web.Hub{Intake: in, SignOn: opts.SignOn, GitHub: opts.GitHub, From: h.from, KeyOf: keyOf},
+	}).AddTo(h.mux)
 	return h
 }
 
@@ -132,6 +137,7 @@ func (h *Hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}()
 	w.Header().Set("X-Content-Type-Options", "nosniff")
 	w.Header().Set("Cache-Control", "no-store")
+	web.Unsuffix(r)
 	h.mux.ServeHTTP(answer, r)
 }
 

@@ -42,7 +42,7 @@ func (s *shelf) List(ctx context.Context, runID string, now time.Time) (list []r
 	files, err := s.Team.Files(ctx, u.Seq, "")
 	expires := now.Add(LinkTime)
 	// One signature covers the upload, so that a report finds the files beside it.
-	folder := "/files/" + s.sign(fmt.Sprint(u.Seq, ".", expires.Unix())) + "/"
+	folder := "/files/" + s.Sign(fmt.Sprint(u.Seq, ".", expires.Unix())) + "/"
 	for i := range files {
 		if f := &files[i]; f.Complete && f.Name != analytics.IngestName {
 			list = append(list, runfiles.File{
@@ -54,18 +54,26 @@ func (s *shelf) List(ctx context.Context, runID string, now time.Time) (list []r
 	return list, err
 }
 
-func (in *Intake) sign(claim string) string {
+// Sign returns a claim with the hub's signature.
+func (in *Intake) Sign(claim string) string {
 	mac := hmac.New(sha256.New, []byte(in.secret))
 	mac.Write([]byte(claim))
 	return claim + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil))
 }
 
+// Verify returns the claim that Sign was given, or "".
+func (in *Intake) Verify(signed string) string {
+	if claim := signed[:max(0, strings.LastIndexByte(signed, '.'))]; hmac.Equal([]byte(signed), []byte(in.Sign(claim))) {
+		return claim
+	}
+	return ""
+}
+
 // OpenSigned returns the file that a link names.
 func (in *Intake) OpenSigned(ctx context.Context, signed, name string) (io.ReadSeekCloser, error) {
-	claim := signed[:max(0, strings.LastIndexByte(signed, '.'))]
-	first, second, _ := strings.Cut(claim, ".")
+	first, second, _ := strings.Cut(in.Verify(signed), ".")
 	upload, _ := strconv.ParseInt(first, 10, 64)
-	if expires, _ := strconv.ParseInt(second, 10, 64); !hmac.Equal([]byte(signed), []byte(in.sign(claim))) || in.Team.Now().Unix() > expires {
+	if expires, _ := strconv.ParseInt(second, 10, 64); in.Team.Now().Unix() > expires {
 		return nil, refusal.Forbidden.Errorf("this link is wrong or has expired; get a new one from the run's page")
 	}
 	files, err := in.Team.Files(ctx, upload, name)

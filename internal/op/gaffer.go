@@ -56,18 +56,38 @@ func question[A interface{ Project() string }, R any](name, category, keywords, 
 				return result, err
 			}
 		}
-		store, err := p.openHistory(ctx)
-		if errors.Is(err, history.ErrNone) {
-			if store, err = history.Empty(ctx); err == nil {
-				p.stores = append(p.stores, store)
-			}
-		}
+		own, err := p.own(ctx)
 		if err != nil {
 			return result, err
 		}
-		now := time.Now().UTC().Truncate(time.Millisecond)
-		return ask(ctx, &analytics.Project{ID: localID, Name: filepath.Base(p.dir), History: &store.Reader, Files: runfiles.In(p.storage), Now: now}, args)
+		return ask(ctx, own, args)
 	}).hosted()
+}
+
+// History returns the project's own, which is valid until e is closed, and its default branch or "".
+func (e *Env) History(ctx context.Context) (own *analytics.Project, branch string, err error) {
+	p, err := e.locate(ctx)
+	if err != nil {
+		return nil, "", err
+	} else if p.repo != nil {
+		branch = p.repo.DefaultBranch(ctx, p.Getenv)
+	}
+	own, err = p.own(ctx)
+	return own, branch, err
+}
+
+func (p *project) own(ctx context.Context) (*analytics.Project, error) {
+	store, err := p.openHistory(ctx)
+	if errors.Is(err, history.ErrNone) {
+		if store, err = history.Empty(ctx); err == nil {
+			p.stores = append(p.stores, store)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now().UTC().Truncate(time.Millisecond)
+	return &analytics.Project{ID: localID, Name: filepath.Base(p.dir), History: &store.Reader, Files: runfiles.In(p.storage), Now: now}, nil
 }
 
 func (p *project) hasFilesOf(ctx context.Context, runID string) bool {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"winnow/internal/lang"
 )
 
 // Headline sums up the selection in one sentence.
@@ -83,4 +85,25 @@ func Age(at time.Time) string {
 	default:
 		return fmt.Sprintf("%dd", age/(24*time.Hour))
 	}
+}
+
+// Duration writes some milliseconds in a unit that suits them.
+func Duration(millis float64) string {
+	switch {
+	case millis < 10:
+		return fmt.Sprintf("%.1f ms", millis)
+	case millis < 1000:
+		return fmt.Sprintf("%.0f ms", millis)
+	case millis < 60_000:
+		return fmt.Sprintf("%.1f s", millis/1000)
+	}
+	return (time.Duration(millis) * time.Millisecond).Round(time.Second).String()
+}
+
+// SymbolWords puts words in place of the names that no source file has.
+func SymbolWords(names string) string {
+	return strings.NewReplacer(
+		lang.LoadName, "(top level)", lang.MainName, "(main block)", lang.DoctestName, "(doctests)", lang.TypesName, "(types)", lang.TitlePrefix, "",
+		lang.ImportsName, "(imports)", lang.PassedPrefix, "",
+	).Replace(names)
 }

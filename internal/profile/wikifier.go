@@ -37,7 +37,7 @@ func wikifier() *Profile {
 			{Name: "issues", Operation: "suggest_next_actions"},
 			{Name: "monitor", Operation: "watch"},
 			{Name: "daemon", Advice: "Every call reads the files as they are, so none is needed. `wikifier monitor` keeps the index warm; a service manager can run it."},
-			{Name: "serve", Advice: "`wikifier graph .` draws the map, and `wikifier health --text` lists the notes. `winnow serve` offers the tools over HTTP."},
+			{Name: "serve", Advice: "`winnow ui` shows each file in a browser, `wikifier graph .` draws the map, and `wikifier health --text` lists the notes. `winnow serve` offers the tools over HTTP."},
 			{Name: "seed-health", Advice: "A file with no row counts as a stub. `wikifier update-maps` notes their content."},
 			{Name: "prune-pending", Advice: "What is pending follows from each file's state. `wikifier prune-health` drops the rows of deleted files."},
 			{Name: "prune-barrels", Advice: noCache},

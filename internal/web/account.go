@@ -2,8 +2,10 @@ package web
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
+	"winnow/internal/history"
 	"winnow/internal/team"
 	"winnow/internal/web/page"
 )
@@ -12,22 +14,53 @@ import (
 
 func accountScreens() []screen {
 	return []screen{
-		{"/{$}", false, (*visit).homePage, (*visit).actAtHome},
-		{"/account", false, (*visit).accountPage, (*visit).actOnAccount},
-		{"/organizations/{organization}", false, (*visit).membersPage, (*visit).actOnMembers},
+		{"/{$}", anyone, (*visit).homePage, (*visit).actAtHome},
+		{"/account", people, (*visit).accountPage, (*visit).actOnAccount},
+		{"/organizations/{organization}", people, (*visit).membersPage, (*visit).actOnMembers},
 	}
 }
 
+// welcomePage is for one who has not signed in, and may have a key.
+func (v *visit) welcomePage() (*page.Page, error) {
+	p := (&page.Page{Title: "winnow hub"}).Add(page.Paragraph{page.Text(hubSummary)})
+	if v.who == nil {
+		return p.Add(page.Paragraph{
+			page.Link("Sign in", "/login"), page.Text(" to see your projects, or read the "), page.Link("manual", "/docs/"), page.Text(". Agents start at "), page.Link("/llms.txt", "/llms.txt"), page.Text("."),
+		}), nil
+	}
+	projects, err := v.Team.Projects(v.ctx, v.who, "")
+	list, failed := v.projectTable("Projects", projects)
+	return p.Add(list), cmp.Or(err, failed)
+}
+
+func (v *visit) projectTable(name string, projects []team.Project) (*page.Table, error) {
+	list := &page.Table{Name: name, Head: []string{"Project", "Default branch", "Latest run (UTC)"}, Empty: page.Paragraph{page.Text("There is no project yet. An admin can make one.")}}
+	for i := range projects {
+		p := &projects[i]
+		run, err := v.Project(p).History.Latest(v.ctx, history.RunFilter{Branch: &p.Branch, NotCoverageAlone: true})
+		if err != nil {
+			return list, err
+		}
+		state, when := page.Faint.Of("no run"), page.Span{}
+		if run != nil {
+			state, when = runOutcome(run), page.Plain.Of(moment(run.Started))
+		}
+		list.Rows = append(list.Rows, []page.Line{{page.Link(p.Name, "/projects/"+p.ID), page.Below.Of(*cmp.Or(p.Description, new("")))}, {state, page.Below.Of(p.Branch)}, {when}})
+	}
+	return list, nil
+}
+
 func (v *visit) homePage() (*page.Page, error) {
+	if v.user == nil {
+		return v.welcomePage()
+	}
 	organizations, err := v.Team.Organizations(v.ctx, v.actor())
 	projects, failed := v.Team.Projects(v.ctx, v.actor(), "")
 	p, managed := &page.Page{Title: "Projects"}, page.Field{Name: "organization", Label: "Organisation"}
 	for _, o := range organizations {
-		list := &page.Table{Name: "Projects of " + o.Name, Head: []string{"Project", "Description"}, Empty: page.Paragraph{page.Text("There is no project yet. An admin can make one.")}}
-		for _, project := range projects {
-			if project.Organization.ID == o.ID {
-				list.Row(page.Link(project.Name, "/projects/"+project.ID), page.Plain.Of(*cmp.Or(project.Description, new(""))))
-			}
+		list, err := v.projectTable("Projects of "+o.Name, slices.DeleteFunc(slices.Clone(projects), func(p team.Project) bool { return p.Organization.ID != o.ID }))
+		if err != nil {
+			return nil, err
 		}
 		if p.Add(page.Heading(o.Name), list, page.Paragraph{page.Link("Members of "+o.Name, "/organizations/"+o.ID)}); o.Role == team.AdminRole {
 			managed.Options = append(managed.Options, page.Option{Value: o.ID, Label: o.Name})
@@ -46,7 +79,9 @@ func (v *visit) homePage() (*page.Page, error) {
 }
 
 func (v *visit) actAtHome(action string) (string, error) {
-	if action == "organization" {
+	if v.user == nil {
+		return "/login", nil
+	} else if action == "organization" {
 		_, err := v.Team.AddOrganization(v.ctx, v.actor(), v.field("name"))
 		return "/", err
 	}

@@ -3,10 +3,8 @@ package web
 import (
 	"cmp"
 	"fmt"
-	"net/url"
 	"strconv"
 
-	"winnow/internal/analytics"
 	"winnow/internal/refusal"
 	"winnow/internal/team"
 	"winnow/internal/web/page"
@@ -16,96 +14,69 @@ import (
 
 func projectScreens() []screen {
 	return []screen{
-		{"/projects/{project}", false, (*visit).uploadsPage, nil},
-		{"/projects/{project}/uploads/{upload}", false, (*visit).uploadPage, nil},
-		{"/projects/{project}/settings", false, (*visit).settingsPage, (*visit).actOnSettings},
+		{"/projects/{project}/uploads/{upload}", readers, onBoard((*board).uploadPage), nil},
+		{"/projects/{project}/settings", people, onBoard((*board).settingsPage), (*visit).actOnSettings},
+		{"/badge/{signed}/tests.svg", anyone, (*visit).serveBadge, nil},
 	}
 }
 
-func (v *visit) project(scope team.Scope) (*team.Project, error) {
+func (v *visit) hostedProject(scope team.Scope) (*team.Project, error) {
 	return v.Team.Project(v.ctx, v.actor(), v.r.PathValue("project"), scope)
-}
-
-func trailTo(p *team.Project) page.Line {
-	return page.Line{page.Link("Projects", "/"), page.Link(p.Name, "/projects/"+p.ID)}
 }
 
 func (v *visit) connecting(p *team.Project) []page.Block {
 	return []page.Block{
 		page.Paragraph{page.Text("Add this to "), page.Code.Of(".winnow/config.toml"), page.Text(". Then run "), page.Code.Of("winnow login"), page.Text(" and "), page.Code.Of("winnow test"), page.Text(".")},
-		page.Pre(fmt.Sprintf("[hub]\nurl = %q\nproject = %q", v.Team.Origin, p.ID)),
+		page.Pre(fmt.Sprintf("[hub]\nurl = %q\nproject = %q", v.Origin, p.ID)),
 	}
 }
 
-func (v *visit) uploadsPage() (*page.Page, error) {
-	project, err := v.project(team.Read)
+// uploadPage is that of the upload's run, if it has one.
+func (b *board) uploadPage() (*page.Page, error) {
+	u, err := b.Team.Upload(b.ctx, b.hosted.Number, b.r.PathValue("upload"))
 	if err != nil {
 		return nil, err
+	} else if u.Status == team.Completed && u.Message == "" {
+		b.r.SetPathValue("run", u.ID)
+		b.r.URL.RawPath = b.runPath(u.ID)
+		return b.runPage()
 	}
-	uploads, _, err := v.Team.Uploads(v.ctx, project.Number, "", "", 50, 0)
-	list := &page.Table{Name: "Uploads", Head: []string{"Upload", "Branch", "Status", "Day"}}
-	for _, u := range uploads {
-		list.Row(page.Link(fmt.Sprintf("%.8s", u.ID), v.here()+"/uploads/"+url.PathEscape(u.ID)), page.Plain.Of(u.Branch), page.Plain.Of(u.Status), day(u.Created))
-	}
-	p := (&page.Page{Title: project.Name, Trail: trailTo(project)[:1]}).Add(v.connecting(project)...).Add(list)
-	if project.Organization.Role == team.AdminRole {
-		p.Add(page.Paragraph{page.Link("Settings", v.here()+"/settings")})
-	}
-	return p, err
+	files, err := b.project.Files.List(b.ctx, u.ID, b.project.Now)
+	said := notice(page.Warn, sentence(cmp.Or(u.Message, "its files are still coming in")))
+	return b.page("/runs", "Upload of "+moment(u.Created)+" UTC").Add(said, b.fileTable(u.ID, files)), err
 }
 
-func (v *visit) uploadPage() (*page.Page, error) {
-	project, err := v.project(team.Read)
+func (b *board) settingsPage() (*page.Page, error) {
+	project, err := b.hostedProject(team.Admin)
 	if err != nil {
 		return nil, err
 	}
-	asked := v.Project(project)
-	found, err := analytics.UploadStatus(v.ctx, asked, analytics.SessionArgs{SessionID: v.r.PathValue("upload")})
-	if err != nil {
-		return nil, err
-	}
-	s := found.Session
-	p := (&page.Page{Title: fmt.Sprintf("Upload %.8s", s.ID), Trail: trailTo(project)}).Add(page.Paragraph{page.Text("Status: %s. %s", s.Status, sentence(s.Message))})
-	for _, run := range found.Runs {
-		p.Add(page.Paragraph{page.Text("%d passed, %d failed, %d skipped.", run.Summary.Passed, run.Summary.Failed, run.Summary.Skipped)})
-	}
-	files, err := asked.Files.List(v.ctx, s.ID, asked.Now)
-	list := &page.Table{Name: "Files", Head: []string{"File", ">Bytes"}}
-	for _, file := range files {
-		list.Row(page.Link(file.Name, file.URL), page.Text("%d", file.Size))
-	}
-	return p.Add(list), err
-}
-
-func (v *visit) settingsPage() (*page.Page, error) {
-	project, err := v.project(team.Admin)
-	if err != nil {
-		return nil, err
-	}
-	keys, err := v.keyBlocks(project.ID, team.Upload, team.Read)
-	bindings, failed := v.Team.Bindings(v.ctx, v.actor(), project.ID)
+	keys, err := b.keyBlocks(project.ID, team.Upload, team.Read)
+	bindings, failed := b.Team.Bindings(b.ctx, b.actor(), project.ID)
 	bound := &page.Table{Name: "Repositories", Head: []string{"Repository's id", "Label", "Events that may run a fork's code", "Action"}, Empty: page.Paragraph{
 		page.Text("Bind a repository, and its workflows on GitHub Actions upload with no stored secret."),
 	}}
-	for _, b := range bindings {
-		bound.Row(page.Code.Of(b.Repository), page.Plain.Of(b.Label), page.Plain.Of(map[bool]string{true: "allowed", false: "refused"}[b.AllowsForks]), page.Button("Remove", v.here(), "unbind", b.ID))
+	for _, one := range bindings {
+		bound.Row(page.Code.Of(one.Repository), page.Plain.Of(one.Label), page.Plain.Of(map[bool]string{true: "allowed", false: "refused"}[one.AllowsForks]), page.Button("Remove", b.here(), "unbind", one.ID))
 	}
-	return (&page.Page{Title: "Settings", Trail: trailTo(project)}).Add(v.connecting(project)...).Add(
+	return b.page("/settings", "Settings").Add(b.connecting(project)...).Add(
 		page.Form{Buttons: submit("save", "Save"), Fields: []page.Field{
 			{Name: "name", Label: "Name", Value: project.Name}, {Name: "description", Label: "Description", Value: *cmp.Or(project.Description, new("")), IsOptional: true},
 			{Name: "branch", Label: "Default branch", Value: project.Branch, Help: "A failure is new unless this branch has it too."},
-			{Name: "retention", Label: "Days to keep runs", Type: "number", Value: strconv.Itoa(project.Retention), Help: "The newest 100 are kept however old they are."},
+			{Name: "retention", Label: "Days to keep runs", Type: "number", Value: strconb.Itoa(project.Retention), Help: "The newest 100 are kept however old they are."},
 		}}).Add(keys...).Add(
 		page.Heading("Repositories"), bound, page.Form{Buttons: submit("bind", "Bind the repository"), Fields: []page.Field{
 			{Name: "repository", Label: "Repository's id", Help: "gh api repos/OWNER/NAME --jq .id"}, {Name: "label", Label: "Label", IsOptional: true},
 			{Name: "forks", Label: "Allow pull_request_target and workflow_run, which may run a fork's code", Type: "checkbox"},
 		}},
+		page.Heading("Badge"), page.Paragraph{page.Text("It shows anyone who has its address whether the default branch passes.")},
+		page.Pre(fmt.Sprintf("[![tests](%s%s)](%[1]s%[3]s)", b.Origin, b.badgePath(project), b.base)),
 		page.Heading("Delete the project"), page.Form{Buttons: submit("delete", "Delete it, and all its runs"), Fields: []page.Field{{Name: "confirm", Label: "Type its name to confirm"}}},
 	), cmp.Or(err, failed)
 }
 
 func (v *visit) actOnSettings(action string) (string, error) {
-	project, err := v.project(team.Admin)
+	project, err := v.hostedProject(team.Admin)
 	if err != nil {
 		return "", err
 	}

@@ -16,13 +16,13 @@ import (
 
 func signInScreens() []screen {
 	return []screen{
-		{"/login", true, (*visit).loginPage, (*visit).login},
-		{"/login/provider", true, (*visit).startSignOn, nil},
-		{"/login/callback", true, (*visit).finishSignOn, nil},
-		{"/setup/{secret}", true, (*visit).setUpPage, (*visit).setUp},
-		{"/join/{secret}", true, (*visit).joinPage, (*visit).join},
-		{"/reset/{secret}", true, (*visit).resetPage, (*visit).reset},
-		{"/device", false, (*visit).devicePage, (*visit).judgeDevice},
+		{"/login", anyone, (*visit).loginPage, (*visit).login},
+		{"/login/provider", anyone, (*visit).startSignOn, nil},
+		{"/login/callback", anyone, (*visit).finishSignOn, nil},
+		{"/setup/{secret}", anyone, (*visit).setUpPage, (*visit).setUp},
+		{"/join/{secret}", anyone, (*visit).joinPage, (*visit).join},
+		{"/reset/{secret}", anyone, (*visit).resetPage, (*visit).reset},
+		{"/device", people, (*visit).devicePage, (*visit).judgeDevice},
 	}
 }
 
@@ -40,7 +40,7 @@ func (v *visit) enter(user *team.User, err error) (string, error) {
 	}
 	secret, err := v.Team.StartSession(v.ctx, user)
 	v.setCookie(sessionCookie, secret, team.SessionTime)
-	return ownPath(v.r.URL.Query().Get("next")), err
+	return ownPath(v.query("next")), err
 }
 
 func (v *visit) providerLink(text, next string) page.Paragraph {
@@ -50,7 +50,7 @@ func (v *visit) providerLink(text, next string) page.Paragraph {
 func (v *visit) loginPage() (*page.Page, error) {
 	p := &page.Page{Title: "Sign in"}
 	if v.SignOn != nil {
-		p.Add(v.providerLink("Sign in with your team's provider", v.r.URL.Query().Get("next")))
+		p.Add(v.providerLink("Sign in with your team's provider", v.query("next")))
 	}
 	return p.Add(page.Form{Buttons: submit("in", "Sign in"), Fields: []page.Field{
 		{Name: "email", Label: "Email address", Type: "email", Fill: "username", Value: v.field("email")},
@@ -76,7 +76,7 @@ func (v *visit) startSignOn() (*page.Page, error) {
 	if err != nil {
 		return nil, err
 	}
-	v.setCookie(signOnCookie, secret+"."+url.QueryEscape(v.r.URL.Query().Get("next")), 10*time.Minute)
+	v.setCookie(signOnCookie, secret+"."+url.QueryEscape(v.query("next")), 10*time.Minute)
 	return v.goTo(address)
 }
 
@@ -86,7 +86,7 @@ func (v *visit) finishSignOn() (*page.Page, error) {
 	}
 	secret, next, _ := strings.Cut(v.cookie(signOnCookie), ".")
 	v.setCookie(signOnCookie, "", 0)
-	person, err := v.SignOn.Finish(v.ctx, secret, v.r.URL.Query().Get("state"), v.r.URL.Query().Get("code"))
+	person, err := v.SignOn.Finish(v.ctx, secret, v.query("state"), v.query("code"))
 	if err == nil {
 		_, err = v.enter(v.Team.Identify(v.ctx, team.Identity{Issuer: v.SignOn.Issuer, Subject: person.Subject, Name: person.Name, Email: person.Email}, v.user))
 	}
@@ -151,7 +151,7 @@ func (v *visit) reset(string) (string, error) {
 }
 
 func (v *visit) devicePage() (*page.Page, error) {
-	p, code := &page.Page{Title: "Approve a device"}, cmp.Or(v.field("code"), v.r.URL.Query().Get("code"))
+	p, code := &page.Page{Title: "Approve a device"}, cmp.Or(v.field("code"), v.query("code"))
 	ask := page.Form{IsQuery: true, Buttons: submit("", "Continue"), Fields: []page.Field{{Name: "code", Label: "The code that winnow login shows"}}}
 	if v.news != nil {
 		return p, nil

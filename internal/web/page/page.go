@@ -9,6 +9,8 @@ import "fmt"
 // A Page is one answer.
 type Page struct {
 	Title string
+	// Program is the name under which winnow runs.
+	Program string
 	// Status is HTTP's, or 0 for 200.
 	Status int
 	// Menu is at the top of every page, Trail leads to this one, and Tabs to those beside it.
@@ -35,6 +37,8 @@ const (
 	Bad     Style = "bad"
 	Warn    Style = "warn"
 	Current Style = "current"
+	// Below is a faint line under what comes before it.
+	Below Style = "below"
 )
 
 // A Span is text in one style. With Href it is a link, and with Post too a button that sends those values there.
@@ -101,7 +105,9 @@ func (t *Table) Row(cells ...Span) {
 // A Form posts its fields to the page's own address, or with IsQuery puts them in that.
 type Form struct {
 	IsQuery bool
-	Fields  []Field
+	// Action is another address.
+	Action string
+	Fields []Field
 	// Buttons each give the value of "action", and a label.
 	Buttons []Option
 }
