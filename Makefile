@@ -33,9 +33,10 @@ lint-python: $(TOOLS)/lint-python.ok $(TOOLS)/python.ok $(TOOLS)/grimp.ok
 lint-js: $(TOOLS)/lint-js.ok
 	"$(LINT)/node_modules/.bin/biome" ci --colors=off --error-on-warnings $(HOOKS)/node internal/acceptance/testdata/clients internal/web/page/assets
 	cd $(HOOKS) && "$(LINT)/node_modules/.bin/tsc" --typeRoots "$(LINT)/node_modules/@types"
+	"$(LINT)/node_modules/.bin/tsc" --project internal/web/page
 
 lint-shell:
-	shellcheck .ci/run action/*.sh
+	shellcheck .ci/run action/*.sh internal/web/texts/*.sh
 
 # Outside checks of a hub. They need Node 22.
 conformance: $(TOOLS)/conformance.ok

@@ -6,7 +6,7 @@ cd "$(dirname "$0")/.."
 
 if [ "${1-}" = key ]; then
 	if ! command -v winnow >/dev/null; then
-		source=$(find go.mod go.sum cmd internal docs skills -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
+		source=$(find go.mod go.sum embed.go README.md cmd internal docs skills -type f | LC_ALL=C sort | git hash-object --stdin-paths | git hash-object --stdin)
 		echo "key=winnow-$RUNNER_OS-$RUNNER_ARCH-${ImageOS-}-$source" >>"$GITHUB_OUTPUT"
 	fi
 	exit 0

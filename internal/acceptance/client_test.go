@@ -190,7 +190,7 @@ func code(script string) string {
 	return `{"code":` + string(encoded) + `}`
 }
 
-func holds(t *testing.T, text string, words ...string) {
+func holds(t testing.TB, text string, words ...string) {
 	t.Helper()
 	for _, word := range words {
 		if !strings.Contains(text, word) {

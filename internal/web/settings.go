@@ -63,7 +63,7 @@ func (b *board) settingsPage() (*page.Page, error) {
 		page.Form{Buttons: submit("save", "Save"), Fields: []page.Field{
 			{Name: "name", Label: "Name", Value: project.Name}, {Name: "description", Label: "Description", Value: *cmp.Or(project.Description, new("")), IsOptional: true},
 			{Name: "branch", Label: "Default branch", Value: project.Branch, Help: "A failure is new unless this branch has it too."},
-			{Name: "retention", Label: "Days to keep runs", Type: "number", Value: strconb.Itoa(project.Retention), Help: "The newest 100 are kept however old they are."},
+			{Name: "retention", Label: "Days to keep runs", Type: "number", Value: strconv.Itoa(project.Retention), Help: "The newest 100 are kept however old they are."},
 		}}).Add(keys...).Add(
 		page.Heading("Repositories"), bound, page.Form{Buttons: submit("bind", "Bind the repository"), Fields: []page.Field{
 			{Name: "repository", Label: "Repository's id", Help: "gh api repos/OWNER/NAME --jq .id"}, {Name: "label", Label: "Label", IsOptional: true},
