@@ -154,7 +154,7 @@ func TestTheLocalPages(t *testing.T) {
 	b.checkEveryPage("/")
 	holds(t, b.get(200, "/change.md"), "test_rate", "tests/test_tax.py")
 	holds(t, b.get(200, "/search.md?q=gateway"), "test_pay")
-	holds(t, b.get(400, "/runs?offset=x"), "offset")
+	holds(t, b.get(400, "/runs?offset=x"), "Offset must be")
 
 	const flake = "tests/test_checkout.py::test_pay"
 	b.post(200, "/flaky", "action", "add", "id", flake)

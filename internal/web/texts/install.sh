@@ -16,8 +16,9 @@ main() {
 	fi
 	dir=${WINNOW_INSTALL_DIR:-$HOME/.local/bin}
 	mkdir -p "$dir"
-	new=$(mktemp "$dir/.winnow.XXXXXX")
-	trap 'rm -f "$new"' EXIT
+	scratch=$(mktemp -d "$dir/.winnow.XXXXXX")
+	trap 'rm -rf "$scratch"' EXIT
+	new=$scratch/winnow
 	curl -fsS "$hub/download/winnow" -o "$new"
 	sum=$(sha256sum <"$new" 2>/dev/null || shasum -a 256 <"$new")
 	if [ "${sum%% *}" != "${hub_sum:?}" ]; then
