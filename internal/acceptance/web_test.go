@@ -156,6 +156,11 @@ func TestTheLocalPages(t *testing.T) {
 	holds(t, b.get(200, "/search.md?q=gateway"), "test_pay")
 	holds(t, b.get(400, "/runs?offset=x"), "Offset must be")
 
+	for _, page := range []string{"/change?ref=nope", "/file?path=../x"} {
+		b.get(400, page)
+	}
+	holds(t, b.get(200, "/docs.md"), "# winnow")
+
 	const flake = "tests/test_checkout.py::test_pay"
 	b.post(200, "/flaky", "action", "add", "id", flake)
 	b.header.Set("Sec-Fetch-Site", "cross-site")
@@ -167,6 +172,19 @@ func TestTheLocalPages(t *testing.T) {
 	answer := testtools.Must(b.client.Do(rebound))
 	defer answer.Body.Close()
 	testtools.Equal(t, "the answer for another host", answer.StatusCode, http.StatusForbidden)
+}
+
+func TestAFixOnABranchLeavesTheDefaultOneFailing(t *testing.T) {
+	t.Parallel()
+	h := startHub(t, nil)
+	h.setUpHub(t)
+	x := h.newTenant(t)
+	x.ingest(shopRun("red", "main", "c1", "test_pay=broken"))
+	x.ingest(shopRun("green", "fix", "c2"))
+	project := "/projects/" + x.project
+	holds(t, x.browser.get(200, project+".md?branch=main"), "The latest run of main failed", "Health, all branches")
+	test := regexp.MustCompile(`test_pay\]\(([^)]*)`).FindStringSubmatch(x.browser.get(200, project+"/runs/red.md"))
+	holds(t, x.browser.get(200, test[1]), "Failing on main.")
 }
 
 // sizedRun has one failure in a hundred, of seven causes.

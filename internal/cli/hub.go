@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 
@@ -116,6 +117,8 @@ func (in *invocation) serveHub(ctx context.Context, f *hubFlags, stores *backup.
 		return fmt.Errorf("%w; choose another --listen", err)
 	}
 	defer l.Close()
+	// A hub keeps so little that each run would start several collections. These pages are never touched.
+	defer runtime.KeepAlive(make([]byte, 64<<20))
 	kept, err := f.intake(ctx, stores, l.Addr().String())
 	if err != nil {
 		return err

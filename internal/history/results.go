@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"slices"
 	"strings"
 	"time"
@@ -70,7 +71,16 @@ const manyTests = 2000
 
 // Known returns those of some tests that are stored, sorted. It may return others too.
 func (r *Reader) Known(ctx context.Context, tests []TestID) ([]TestID, error) {
-	if len(tests) > manyTests {
+	// As one value they come in half the time.
+	if len(tests) > manyTests && r.conn.Dialect == sqldb.PostgreSQL {
+		packed, err := sqldb.One[[]byte](ctx, r.conn, "SELECT string_agg(int8send(id), ''::BYTEA) FROM tests WHERE project = ?", r.project)
+		known := make([]TestID, len(packed)/8)
+		for i := range known {
+			known[i] = TestID(binary.BigEndian.Uint64(packed[8*i:]))
+		}
+		slices.Sort(known)
+		return known, err
+	} else if len(tests) > manyTests {
 		return sqldb.List(ctx, r.conn, sqldb.Only[TestID], "SELECT id FROM tests WHERE project = ? ORDER BY id", r.project)
 	}
 	return sqldb.List(ctx, r.conn, sqldb.Only[TestID], "SELECT id FROM tests WHERE id IN "+sqldb.Among(tests)+" ORDER BY id")

@@ -39,7 +39,9 @@ var Pages = sync.OnceValue(func() []Page {
 	return pages
 })
 
-var link = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[((?:\x60[^\x60]*\x60|[^][])*)\]\(([\w./-]+)(#[\w-]*)?\)`) })
+var link = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\[((?:\x60[^\x60]*\x60|[^][])*)\]\(([\w./-]+)(#[\w-]*)?\)`)
+})
 
 func read(file, name, topic string) Page {
 	data, _ := fs.ReadFile(winnow.Files, file)

@@ -15,13 +15,13 @@ type extent struct {
 	whole []scope
 	// namesPasses is set if a test that passed has a case.
 	namesPasses bool
-	// places holds the files and folders that had a test, and nodes the index's tests.
+	// places holds the files and folders that had a test, once hadTest has been called. nodes holds the index's tests.
 	places map[string]bool
 	nodes  map[[2]string]bool
 }
 
 func (a *Analysis) whatRan() *extent {
-	e := &extent{Analysis: a, places: map[string]bool{}, nodes: map[[2]string]bool{}}
+	e := &extent{Analysis: a, nodes: map[[2]string]bool{}}
 	for _, name := range a.Report.Whole {
 		e.whole = append(e.whole, a.scope(name))
 	}
@@ -30,13 +30,24 @@ func (a *Analysis) whatRan() *extent {
 			continue
 		}
 		e.namesPasses = e.namesPasses || r.Status == report.Passed
-		e.places[r.File], e.places[dirOf(r.File)], e.places[r.first.Class] = true, true, true
 		if r.node != nil {
 			e.nodes[[2]string{r.node.File, r.node.Name}] = true
 		}
 	}
 	e.namesPasses = e.namesPasses && a.Report.Unnamed.Passed == 0
 	return e
+}
+
+func (e *extent) hadTest(place string) bool {
+	if e.places == nil {
+		e.places = map[string]bool{}
+		for _, r := range e.results {
+			if r.Name != "" {
+				e.places[r.File], e.places[dirOf(r.File)], e.places[r.first.Class] = true, true, true
+			}
+		}
+	}
+	return e.places[place]
 }
 
 func dirOf(file string) string {
@@ -101,7 +112,7 @@ func (e *extent) closes(ctx context.Context, issue *history.Issue) bool {
 		return false
 	case r != nil && r.Status == report.Passed, e.isGone(ctx, issue):
 		return true
-	case issue.Name == "" && issue.File != "" && (e.places[issue.File] || e.wholly(issue.File)):
+	case issue.Name == "" && issue.File != "" && (e.hadTest(issue.File) || e.wholly(issue.File)):
 		return true
 	case issue.Name == "":
 		// Where no tests are known, any run that gets as far as its tests will do.

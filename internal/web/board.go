@@ -117,7 +117,7 @@ func (b *board) fileSpan(file, text string) page.Span {
 }
 
 func (b *board) runCell(id, branch, commit string, started string) page.Line {
-	return page.Line{page.Link(strings.ReplaceAll(started, " ", "\u00a0"), b.runPath(id)), page.Below.Of(strings.TrimSpace(branch + " " + shortCommit(commit)))}
+	return page.Line{{Text: started, Href: b.runPath(id), Style: page.Whole}, page.Below.Of(strings.TrimSpace(branch + " " + shortCommit(commit)))}
 }
 
 func runOutcome(run *history.Run) page.Span {
@@ -130,7 +130,10 @@ func runOutcome(run *history.Run) page.Span {
 // extent says how a run differs from one of all tests on a commit.
 func extent(run *history.Run) string {
 	var words []string
-	for word, applies := range map[string]bool{"a selection": run.Partial, "uncommitted edits": run.Dirty, "an outage": run.Outage} {
+	for word, applies := range map[string]bool{
+		"some tests": run.Partial, "uncommitted edits": run.Dirty && run.Tree != 0, "perhaps with edits": run.Dirty && run.Tree == 0, "an outage": run.Outage,
+		"an error outside any test": !run.Green && run.Failed == 0,
+	} {
 		if applies {
 			words = append(words, word)
 		}
@@ -163,7 +166,10 @@ func (v *visit) pager(at paging, size, total int) page.Block {
 	if total <= size && at.Offset == 0 {
 		return page.Row{}
 	}
-	line := page.Paragraph{page.Faint.Of(fmt.Sprintf("%d to %d of %s. ", min(at.Offset+1, total), min(at.Offset+size, total), counted(total).Text))}
+	if at.Offset >= total {
+		return page.Paragraph{page.Faint.Of("The list ends before this page. "), page.Link("First page", v.hereWith("offset", ""))}
+	}
+	line := page.Paragraph{page.Faint.Of(fmt.Sprintf("%d to %d of %s. ", at.Offset+1, min(at.Offset+size, total), counted(total).Text))}
 	if at.Offset > 0 {
 		line = append(line, page.Link("← Previous", v.hereWith("offset", strconv.Itoa(max(0, at.Offset-size)))), page.Text(" "))
 	}

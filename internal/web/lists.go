@@ -9,6 +9,7 @@ import (
 	"winnow/internal/analytics"
 	"winnow/internal/history"
 	"winnow/internal/op"
+	"winnow/internal/refusal"
 	"winnow/internal/report"
 	"winnow/internal/text"
 	"winnow/internal/web/page"
@@ -91,6 +92,8 @@ func (b *board) coveragePage() (*page.Page, error) {
 	chart, err := b.coverageTrends(runs, charted)
 	if points := chart[args.File]; len(points) > 0 {
 		p.Add(page.Row{page.Chart{Title: "Lines covered in " + cmp.Or(args.File, "all files"), Points: points, Format: share, Most: 100}})
+	} else if args.File != "" && err == nil {
+		return nil, refusal.Missing.Errorf("no coverage of %.200q is recorded; leave out path, and the page lists the files", args.File)
 	}
 	files := analytics.LeastCovered(all, args.Text)
 	table, failed := b.coverageTable(cut(files, args.paging, pageRows), cut(runs, paging{}, trendRuns))

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 	"slices"
@@ -63,6 +64,9 @@ func ask[A, R any](v *visit, name string, set func(*A)) (result R, err error) {
 // explained shows on a page why an operation had no result.
 func explained(p *page.Page, err error) (*page.Page, error) {
 	if refused := refusalOf(err); refused != nil {
+		if status, ok := errors.AsType[*op.Status](err); !ok || status.Status != op.StatusNoData {
+			p.Status = int(refused.Kind)
+		}
 		return p.Add(&page.Table{Empty: prose(refused.Message)}), nil
 	}
 	return nil, err

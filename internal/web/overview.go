@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"winnow/internal/analytics"
@@ -77,23 +78,25 @@ func (b *board) overviewStats(period analytics.PeriodArgs, filter history.RunFil
 	none := page.Faint.Of("–")
 	stats := page.Stats{
 		{Label: "Health", Value: none, Note: page.Text("the latest run had no tests")},
-		{Label: "Pass rate", Value: none, Note: page.Text("in %s", op.Plural(sum.Runs, "run"))},
+		{Label: "Pass rate", Value: page.Plain.Of(passRate(sum.Passed, sum.Failed)), Note: page.Text("in %s", op.Plural(sum.Runs, "run"))},
 		{Label: "Flaky tests", Value: page.Link(counted(len(flakes)).Text, b.base+"/flaky")},
 		{Label: "Line coverage", Value: none, Note: page.Text("none is recorded")},
 	}
 	if health.Score != nil {
 		stats[0].Value, stats[0].Note = counted(*health.Score), page.Text("of 100: %s, %s", health.Label, health.Trend)
 	}
-	if sum.Passed+sum.Failed > 0 {
-		stats[1].Value = page.Plain.Of(share(triage.PassRate(sum.Passed, sum.Failed)))
-	}
 	if cost > 0 {
-		stats[2].Note = page.Text("they cost %s", lasting(cost))
+		stats[2].Note = page.Text("%s lost", lasting(cost))
 	}
 	coverage, err := analytics.CoverageSummary(b.ctx, b.project, period)
 	if err == nil && coverage.Current != nil {
 		if stats[3].Value, stats[3].Note = page.Link(share(coverage.Current.Lines), b.base+"/coverage"), (page.Span{}); coverage.Trend != nil {
 			stats[3].Note = page.Text("%+.1f points in the period", coverage.Trend.Change)
+		}
+	}
+	for i := range stats {
+		if i != 1 && filter.Branch != nil {
+			stats[i].Label += ", all branches"
 		}
 	}
 	return stats, err
@@ -106,7 +109,7 @@ func (b *board) trends(filter history.RunFilter) (page.Row, error) {
 	if filter.Full = false; len(runs) < 2 && err == nil {
 		runs, err = b.past.Runs(b.ctx, filter)
 	}
-	if len(runs) < 2 {
+	if runs = slices.DeleteFunc(runs, func(run history.Run) bool { return run.Passed+run.Failed == 0 }); len(runs) < 2 {
 		return nil, err
 	}
 	health := page.Chart{Title: "Health, before its trend", Most: 90, Format: func(score float64) string { return fmt.Sprintf("%.0f", score) }}
@@ -122,14 +125,25 @@ func (b *board) trends(filter history.RunFilter) (page.Row, error) {
 }
 
 // attention lists the open issues: first those of the default branch, and last the flakes.
-func (b *board) attention(branch string) ([]page.Block, error) {
+// A pass on any branch closes an issue, so it starts with the latest run of the branch in view.
+func (b *board) attention(branch string) (blocks []page.Block, err error) {
+	latest, err := b.past.Latest(b.ctx, history.RunFilter{Branch: new(cmp.Or(branch, b.branch)), NotCoverageAlone: true})
+	if err != nil {
+		return nil, err
+	}
+	calm := page.Paragraph{page.Text("No test is failing.")}
+	if latest != nil && !latest.Green {
+		calm, blocks = nil, []page.Block{page.Notice{Style: page.Bad, Line: page.Line{
+			page.Text("The latest run of %s failed. ", cmp.Or(latest.Branch, "no branch")), page.Link("See why", b.runPath(latest.ID)),
+		}}}
+	}
 	issues, err := b.past.Issues(b.ctx, false)
 	issues = slices.DeleteFunc(issues, func(i history.Issue) bool { return branch != "" && i.Branch != branch })
 	urgency := func(i history.Issue) int {
 		return slices.Index([]bool{i.Class == string(triage.Flaky), i.Branch != b.branch, true}, true)
 	}
 	slices.SortStableFunc(issues, func(x, y history.Issue) int { return urgency(y) - urgency(x) })
-	table := &page.Table{Name: "Failing tests", Head: []string{"Failing test", "Error", "Verdict", "Since"}, Empty: page.Paragraph{page.Text("No test is failing.")}}
+	table := &page.Table{Name: "Failing tests", Head: []string{"Failing test", "Error", "Verdict", "Since"}, Empty: calm}
 	for _, issue := range cut(issues, paging{}, firstRows) {
 		why := page.Line{page.Plain.Of(headline(issue.Error))}
 		if len(issue.Suspects) > 0 {
@@ -138,13 +152,13 @@ func (b *board) attention(branch string) ([]page.Block, error) {
 		table.Rows = append(table.Rows, []page.Line{b.testCell(&issue.Test), why, {verdict(issue.Class)}, {day(issue.First.At), page.Below.Of(issue.Branch)}})
 	}
 	if more := len(issues) - len(table.Rows); more > 0 {
-		return []page.Block{table, page.Paragraph{page.Text("And %d more. ", more), page.Link("Search the failures", b.base+"/search")}}, err
+		return append(blocks, table, page.Paragraph{page.Text("And %d more. ", more), page.Link("Search the failures", b.base+"/search")}), err
 	}
-	return []page.Block{table}, err
+	return append(blocks, table), err
 }
 
 func suspectName(s history.Suspect) string {
-	if s.Unit == "" {
+	if s.Unit == "" || strings.HasPrefix(s.Unit, "loading ") {
 		return s.File
 	}
 	return op.SymbolWords(s.Unit) + " in " + s.File

@@ -14,6 +14,7 @@ import (
 	"winnow/internal/op"
 	"winnow/internal/refusal"
 	"winnow/internal/report"
+	"winnow/internal/triage"
 	"winnow/internal/web/page"
 )
 
@@ -59,6 +60,9 @@ func (b *board) runPage() (*page.Page, error) {
 	run, p, err := b.run("Run of")
 	if err = cmp.Or(err, b.bind(&args)); err != nil {
 		return nil, err
+	}
+	if args.After != "" && testID(args.After) == 0 {
+		return nil, refusal.Invalid.Errorf("the value of after names no test; leave it out, and follow the page's links")
 	}
 	p.Add(page.Stats{
 		{Label: "Failed", Value: alarming(run.Failed, page.Bad)}, {Label: "Passed", Value: counted(run.Passed), Note: ifAny(run.Flaky, "%d on a retry")},
@@ -153,7 +157,7 @@ func (b *board) causeCard(run *history.Run, c *cause, at paging, size int, isOpe
 	}
 	// A parent of subtests has no words of its own.
 	typical := members[max(0, slices.IndexFunc(members, func(e history.Entry) bool { return e.Message != "" }))]
-	card := page.Card{Title: page.Line{page.Plain.Of(cmp.Or(headline(typical.Message), c.Pattern))}}
+	card := page.Card{Title: page.Line{page.Plain.Of(cmp.Or(headline(typical.Message), c.Pattern, typical.Kind, triage.NoMessage))}}
 	if c.ID == "" {
 		card.Title = page.Line{outcome(report.Passed, 1)}
 	}

@@ -14,7 +14,6 @@ import (
 	"winnow/internal/refusal"
 	"winnow/internal/report"
 	"winnow/internal/runfiles"
-	"winnow/internal/triage"
 	"winnow/internal/web/page"
 )
 
@@ -36,7 +35,9 @@ func (b *board) outputPage() (*page.Page, error) {
 	files, err := b.project.Files.List(b.ctx, run.ID, b.project.Now)
 	p.Add(page.Heading("Files"), b.fileTable(run.ID, files))
 	at := slices.IndexFunc(files, func(f runfiles.File) bool { return f.IsLog && (args.File == "" || f.Name == args.File) })
-	if at < 0 {
+	if at < 0 && args.File != "" && err == nil {
+		return nil, refusal.Missing.Errorf("the run has no log %.100q; leave out file, and the page lists them", args.File)
+	} else if at < 0 {
 		return p, err
 	}
 	lines, next, err := files[at].Lines(args.After, args.Text, logLines)
@@ -111,9 +112,13 @@ func (b *board) comparePage() (*page.Page, error) {
 	}
 	d, err := analytics.Differ(b.ctx, b.past, other, run, 2*pageRows)
 	was := func(text string) page.Span { return page.Link("was "+text, b.runPath(other.ID)) }
-	p.Add(b.filter(choice), page.Stats{
+	there := page.Paragraph{page.Text("The other run: "), runOutcome(other), page.Text(" on %s UTC, %s %s %s", moment(other.Started), other.Branch, shortCommit(other.Commit), extent(other))}
+	if !run.Green && run.Failed == 0 {
+		p.Add(notice(page.Bad, "This run failed outside any test, so tests that it did not reach are not compared."))
+	}
+	p.Add(b.filter(choice), there, page.Stats{
 		{Label: "Failed", Value: alarming(run.Failed, page.Bad), Note: was(counted(other.Failed).Text)}, {Label: "Tests", Value: counted(run.Total), Note: was(counted(other.Total).Text)},
-		{Label: "Pass rate", Value: page.Plain.Of(share(triage.PassRate(run.Passed, run.Failed))), Note: was(share(triage.PassRate(other.Passed, other.Failed)))},
+		{Label: "Pass rate", Value: page.Plain.Of(passRate(run.Passed, run.Failed)), Note: was(passRate(other.Passed, other.Failed))},
 		{Label: "Duration", Value: page.Plain.Of(lasting(run.Duration)), Note: was(lasting(other.Duration))},
 	})
 	for i, steps := range []analytics.Steps{d.Broken, d.Fixed, d.Failing, d.Slower} {

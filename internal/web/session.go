@@ -42,7 +42,6 @@ func (v *visit) admit(needs access) (_ bool, err error) {
 	case err != nil || needs == anyone || v.who != nil:
 		return err == nil, err
 	case page.WantsMarkdown(v.r):
-		v.w.Header().Set("WWW-Authenticate", "Bearer")
 		return false, refusal.Unauthorized.Errorf("this page needs a sign-in or, if it is a project's history, a key; /auth.md says how to get one")
 	}
 	_, err = v.goTo("/login?next=" + url.QueryEscape(v.r.URL.RequestURI()))

@@ -96,7 +96,9 @@ func Unsuffix(r *http.Request) {
 	if !ok || slices.ContainsFunc([]string{"/api/", "/files/", "/.well-known/"}, func(start string) bool { return strings.HasPrefix(escaped, start) }) {
 		return
 	}
-	if escaped == "/index" || escaped == "/docs/index" {
+	if escaped == "/docs" {
+		escaped += "/"
+	} else if escaped == "/index" || strings.HasPrefix(escaped, "/docs/") && strings.HasSuffix(escaped, "/index") {
 		escaped = strings.TrimSuffix(escaped, "index")
 	}
 	r.URL.Path, _ = url.PathUnescape(escaped)
@@ -148,7 +150,9 @@ func (v *visit) answer(p *page.Page, err error) {
 			refused = &refusal.Error{Kind: http.StatusInternalServerError, Message: v.Hide(err)}
 		}
 		p = &page.Page{Title: http.StatusText(int(refused.Kind)), Status: int(refused.Kind)}
-		p.Add(page.Paragraph{page.Plain.Of(sentence(refused.Message))})
+		if p.Add(prose(sentence(refused.Message))); refused.Kind == refusal.Unauthorized {
+			v.w.Header().Set("WWW-Authenticate", "Bearer")
+		}
 	} else if p == nil {
 		return
 	}

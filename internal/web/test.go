@@ -83,6 +83,11 @@ func (b *board) judgement(test *history.Test, entries []history.Entry) (page.Not
 	if len(ran) == 0 {
 		return say(page.Faint, "Not run.", "No result is a pass or a failure."), err
 	}
+	// A fix on another branch has not mended the default one.
+	where := ""
+	if at := slices.IndexFunc(ran, func(e history.Entry) bool { return e.Branch == b.branch }); at > 0 && ran[at].Status == report.Failed {
+		ran, where = slices.DeleteFunc(ran, func(e history.Entry) bool { return e.Branch != b.branch }), " on "+b.branch
+	}
 	latest := ran[0]
 	streak := slices.IndexFunc(ran, func(e history.Entry) bool { return e.Status != latest.Status })
 	if streak < 0 {
@@ -90,7 +95,7 @@ func (b *board) judgement(test *history.Test, entries []history.Entry) (page.Not
 	}
 	since := fmt.Sprintf("in its latest %s, since %s", op.Plural(streak, "run"), strings.TrimSuffix(day(ran[streak-1].Started).Text+" at "+shortCommit(ran[streak-1].Commit), " at "))
 	if latest.Status == report.Failed {
-		return say(page.Bad, "Failing.", "It failed %s, and nothing shows it to be flaky.", since), err
+		return say(page.Bad, "Failing"+where+".", "It failed %s, and nothing shows it to be flaky.", since), err
 	}
 	return say(page.Good, "Passing.", "It passed %s.", since), err
 }

@@ -28,7 +28,10 @@ func sentence(text string) string {
 	if first, size := utf8.DecodeRuneInString(text); text != "" && !strings.ContainsAny(word, "@./_") {
 		text = string(unicode.ToUpper(first)) + text[size:]
 	}
-	return strings.TrimPrefix(strings.TrimSuffix(text, ".")+".", ".")
+	if text == "" {
+		return ""
+	}
+	return strings.TrimSuffix(text, ".") + "."
 }
 
 // prose takes winnow's own words, and shows what stands between backticks as code.
@@ -43,7 +46,7 @@ func day(t time.Time) page.Span {
 	if t.IsZero() {
 		return page.Faint.Of("never")
 	}
-	return page.Plain.Of(t.UTC().Format(time.DateOnly))
+	return page.Whole.Of(t.UTC().Format(time.DateOnly))
 }
 
 func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") }
@@ -51,6 +54,13 @@ func moment(t time.Time) string { return t.UTC().Format("2006-01-02 15:04") }
 func lasting(d time.Duration) string { return op.Duration(analytics.Millis(d)) }
 
 func share(percent float64) string { return fmt.Sprintf("%.4g%%", math.Floor(10*percent)/10) }
+
+func passRate(passed, failed int) string {
+	if passed+failed == 0 {
+		return "–"
+	}
+	return share(triage.PassRate(passed, failed))
+}
 
 func counted(n int) page.Span {
 	digits := fmt.Sprint(n)

@@ -103,6 +103,9 @@ func (c Chart) Plot() plot {
 	}
 	last := c.Points[len(c.Points)-1]
 	out := plot{Low: c.Format(low), High: c.Format(high), First: c.Points[0].When, Last: last.When, Latest: c.Format(last.Value)}
+	if c.Most == 0 {
+		out.Low = "0"
+	}
 	for i, p := range c.Points {
 		at := placedPoint{Point: p, Label: p.When + ": " + c.Format(p.Value), X: percent(0.5), Y: percent(1 - (p.Value-low)/max(high-low, 1e-9))}
 		if len(c.Points) > 1 {

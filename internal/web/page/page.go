@@ -37,6 +37,8 @@ const (
 	Bad     Style = "bad"
 	Warn    Style = "warn"
 	Current Style = "current"
+	// Whole is plain, and is never broken over lines.
+	Whole Style = "whole"
 	// Below is a faint line under what comes before it.
 	Below Style = "below"
 )
