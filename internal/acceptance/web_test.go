@@ -130,7 +130,7 @@ func TestTheHubsPages(t *testing.T) {
 	h, project := x.caller.hub, "/projects/"+x.project
 	x.checkEveryPage(project)
 	badge := regexp.MustCompile(`/badge/[^/]+/tests.svg`).FindString(x.browser.get(200, project+"/settings"))
-	holds(t, h.browser(t).get(200, badge), "<svg", "failed")
+	holds(t, h.browser(t).get(200, badge), "<svg", "failing")
 
 	agent := h.browser(t)
 	_, path := agent.send(200, "GET", project+"/flaky", nil)

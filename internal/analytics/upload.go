@@ -11,6 +11,7 @@ import (
 
 	"winnow/internal/history"
 	"winnow/internal/lang/languages"
+	"winnow/internal/parallel"
 	"winnow/internal/report"
 )
 
@@ -72,9 +73,16 @@ func (u *Upload) read(now time.Time, count int, caseAt func(i int) (report.Case,
 	}
 	rep = &report.Report{Framework: u.Framework, Cases: make([]report.Case, count)}
 	var inTests time.Duration
-	for i := range count {
-		if rep.Cases[i], err = caseAt(i); err != nil {
-			return nil, run, fmt.Errorf("tests[%d].%w", i, err)
+	const batch = 256
+	faults := make([]error, count)
+	parallel.For((count+batch-1)/batch, func(_, n int) {
+		for i := n * batch; i < min(count, (n+1)*batch); i++ {
+			rep.Cases[i], faults[i] = caseAt(i)
+		}
+	})
+	for i, fault := range faults {
+		if fault != nil {
+			return nil, run, fmt.Errorf("tests[%d].%w", i, fault)
 		}
 		inTests = min(inTests+rep.Cases[i].Duration, report.MaxDuration)
 	}

@@ -105,17 +105,16 @@ type Result struct {
 
 // AddResults stores a run's results. It is quickest if they are sorted by test.
 func (tx *Tx) AddResults(ctx context.Context, run int64, results []Result) error {
-	// Arrays are several times as quick as rows of parameters.
-	if tx.conn.Dialect == sqldb.PostgreSQL {
-		tests, statuses, durations := make([]int64, len(results)), make([]int16, len(results)), make([]int64, len(results))
-		for i, result := range results {
-			tests[i], statuses[i], durations[i] = int64(result.Test), int16(result.Status), result.Duration.Microseconds()
-		}
-		return tx.conn.Exec(ctx, "INSERT INTO results SELECT ?::BIGINT, unnest(?::BIGINT[]), unnest(?::SMALLINT[]), unnest(?::BIGINT[])", run, tests, statuses, durations)
-	}
-	return tx.conn.Insert(ctx, "INSERT INTO results (run, test, status, duration)", sqldb.RowOf(run, 3), "", len(results), func(args []any, i int) []any {
+	fields := func(args []any, i int) []any {
 		return append(args, int64(results[i].Test), int64(results[i].Status), results[i].Duration.Microseconds())
-	})
+	}
+	if tx.conn.Dialect == sqldb.PostgreSQL {
+		var number any = run
+		return tx.conn.Copy(ctx, "results", []string{"run", "test", "status", "duration"}, len(results), func(values []any, i int) []any {
+			return fields(append(values, number), i)
+		})
+	}
+	return tx.conn.Insert(ctx, "INSERT INTO results (run, test, status, duration)", sqldb.RowOf(run, 3), "", len(results), fields)
 }
 
 // Walking back through runs stops after this many, and reads a few at a time.

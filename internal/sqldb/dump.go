@@ -22,7 +22,7 @@ func (db *DB) Snapshot(ctx context.Context, read func(*Conn) error) error {
 		return db.explain(err)
 	}
 	defer conn.Close()
-	c := &Conn{db.Dialect, conn, db.explain}
+	c := &Conn{db.Dialect, conn, db.explain, nil}
 	if err := c.Exec(ctx, "BEGIN DEFERRED"); err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package sqldb
 
 import (
+	"context"
 	"errors"
 	"time"
 
@@ -27,4 +28,16 @@ func OpenPostgres(url string) (*DB, error) {
 	pool.SetMaxOpenConns(maxConnections)
 	pool.SetMaxIdleConns(maxConnections)
 	return New(pool, PostgreSQL), nil
+}
+
+// Copy adds rows by PostgreSQL's COPY. It needs a transaction there, and that transaction's context.
+func (c *Conn) Copy(ctx context.Context, table string, columns []string, count int, row func(values []any, i int) []any) error {
+	return c.Explained(c.session.Raw(func(driver any) error {
+		var values []any
+		_, err := driver.(*stdlib.Conn).Conn().CopyFrom(ctx, pgx.Identifier{table}, columns, pgx.CopyFromSlice(count, func(i int) ([]any, error) {
+			values = row(values[:0], i)
+			return values, nil
+		}))
+		return err
+	}))
 }

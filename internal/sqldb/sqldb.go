@@ -51,11 +51,13 @@ type Conn struct {
 	}
 	// explain adds the next step to an error of the driver.
 	explain func(error) error
+	// session is the connection of a transaction on PostgreSQL.
+	session *sql.Conn
 }
 
 // New returns a DB that owns a pool.
 func New(pool *sql.DB, dialect *Dialect) *DB {
-	return &DB{Conn: Conn{dialect, pool, func(err error) error { return err }}, pool: pool}
+	return &DB{Conn: Conn{dialect, pool, func(err error) error { return err }, nil}, pool: pool}
 }
 
 // Close closes the pool.
@@ -76,15 +78,24 @@ func (db *DB) Write(ctx context.Context, lock int64, write func(*Conn) error) er
 
 func (db *DB) transact(ctx context.Context, opts *sql.TxOptions, run func(*Conn) error) error {
 	deadline := time.Now().Add(db.wait)
-	tx, err := db.pool.BeginTx(ctx, opts)
+	begin, session := db.pool.BeginTx, (*sql.Conn)(nil)
+	if db.Dialect == PostgreSQL {
+		var err error
+		if session, err = db.pool.Conn(ctx); err != nil {
+			return db.explain(err)
+		}
+		defer session.Close()
+		begin = session.BeginTx
+	}
+	tx, err := begin(ctx, opts)
 	for IsLocked(err) && time.Now().Before(deadline) {
-		tx, err = db.pool.BeginTx(ctx, opts)
+		tx, err = begin(ctx, opts)
 	}
 	if err != nil {
 		return db.explain(err)
 	}
 	defer func() { _ = tx.Rollback() }()
-	if err := run(&Conn{db.Dialect, tx, db.explain}); err != nil {
+	if err := run(&Conn{db.Dialect, tx, db.explain, session}); err != nil {
 		return err
 	}
 	return db.Explained(tx.Commit())
