@@ -24,7 +24,7 @@ type Ingest struct {
 	Started   string          `json:"startedAt,omitempty"`
 	Finished  string          `json:"finishedAt,omitempty"`
 	Summary   *IngestedTotals `json:"summary,omitempty"`
-	Tests     []IngestedTest  `json:"tests"`
+	Tests     IngestedTests   `json:"tests"`
 	Coverage  *UploadedTotals `json:"coverage,omitempty"`
 	Evidence  *Evidence       `json:"winnow,omitempty"`
 }

@@ -27,6 +27,8 @@ type joiner struct {
 
 // A place is where the cases of one class and file are.
 type place struct {
+	// given is the name of the file as the case has it.
+	given string
 	// file is in the work tree, and prefix starts each name in it.
 	file, prefix string
 	// goDir is the folder of the Go package that the class is.
@@ -48,6 +50,7 @@ func (j *joiner) identify(c *report.Case) (history.Test, *selection.Test) {
 	at, ok := j.places[key]
 	if !ok {
 		at = j.place(c)
+		at.given = j.Name(c.File)
 		j.places[key] = at
 	}
 	test := history.Test{Name: at.prefix + c.Name, Variant: c.Variant}
@@ -62,7 +65,7 @@ func (j *joiner) identify(c *report.Case) (history.Test, *selection.Test) {
 		}
 	}
 	if test.File = j.shown(at.file); test.File == "" {
-		test.File = j.Name(c.File)
+		test.File = at.given
 	}
 	test.Name = cmp.Or(test.Name, c.Class, "(unnamed)")
 	return test, node
