@@ -146,7 +146,8 @@ func hubOperation(t *testing.T, h *hubProcess) {
 	defer conn.Close()
 	answers := bufio.NewReader(conn)
 	status := func() int {
-		answer := testtools.Must(http.ReadResponse(answers, nil))
+		answer, err := http.ReadResponse(answers, nil)
+		check(t, err)
 		defer answer.Body.Close()
 		return answer.StatusCode
 	}

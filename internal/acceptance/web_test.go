@@ -20,13 +20,16 @@ import (
 	"winnow/internal/testtools"
 )
 
-func (b *browser) fetch(address, accept string) (*http.Response, string) {
+func (b *browser) fetch(address, accept string) (reply, string) {
 	request := testtools.Must(http.NewRequest(http.MethodGet, address, nil))
 	request.Header = b.header.Clone()
 	request.Header.Set("Accept", accept)
-	answer := testtools.Must(b.client.Do(request))
+	answer, err := b.client.Do(request)
+	if err != nil {
+		b.t.Fatal(err)
+	}
 	defer answer.Body.Close()
-	return answer, string(testtools.Must(io.ReadAll(answer.Body)))
+	return reply{status: answer.StatusCode, header: answer.Header}, string(testtools.Must(io.ReadAll(answer.Body)))
 }
 
 // rendered returns Markdown as a lenient reader would show it.
@@ -58,11 +61,11 @@ func (b *browser) crawl(skip string, starts ...string) map[string]string {
 		}
 		answer, text := b.fetch(address, "*/*")
 		// The MCP server is there, and wants a key.
-		if pages[address] = text; answer.StatusCode != http.StatusOK && (to.Path != "/mcp" || answer.StatusCode == http.StatusNotFound) {
-			b.t.Errorf("%s leads to %s, which answers %s: %.300s", queue[0].from, address, answer.Status, text)
+		if pages[address] = text; answer.status != http.StatusOK && (to.Path != "/mcp" || answer.status == http.StatusNotFound) {
+			b.t.Errorf("%s leads to %s, which answers %d: %.300s", queue[0].from, address, answer.status, text)
 		}
 		pattern := inText
-		if kind := answer.Header.Get("Content-Type"); strings.HasPrefix(kind, "text/html") {
+		if kind := answer.header.Get("Content-Type"); strings.HasPrefix(kind, "text/html") {
 			pattern = inHTML
 		} else if strings.HasPrefix(kind, "text/markdown") || strings.HasSuffix(address, ".txt") {
 			pattern, text = inHTML, rendered(text)
@@ -108,8 +111,8 @@ func (b *browser) checkEveryPage(start string) {
 			continue
 		}
 		answer, markdown := b.fetch(address, "text/markdown")
-		holds(b.t, answer.Header.Get("Content-Type"), "text/markdown")
-		holds(b.t, answer.Header.Get("Content-Security-Policy"), "default-src 'none'")
+		holds(b.t, answer.header.Get("Content-Type"), "text/markdown")
+		holds(b.t, answer.header.Get("Content-Security-Policy"), "default-src 'none'")
 		for _, shown := range []string{text, rendered(markdown)} {
 			if found := regexp.MustCompile(`<img src=x|href="http://evil|<strong>loud|<b>work`).FindString(shown); found != "" {
 				b.t.Errorf("%s has %s", address, found)
@@ -169,7 +172,8 @@ func TestTheLocalPages(t *testing.T) {
 
 	rebound := testtools.Must(http.NewRequest(http.MethodGet, b.hub.url, nil))
 	rebound.Host = "evil.invalid"
-	answer := testtools.Must(b.client.Do(rebound))
+	answer, err := b.client.Do(rebound)
+	check(t, err)
 	defer answer.Body.Close()
 	testtools.Equal(t, "the answer for another host", answer.StatusCode, http.StatusForbidden)
 }

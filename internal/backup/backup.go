@@ -139,7 +139,7 @@ func readRows(ctx context.Context, tx *sqldb.Conn, from *zip.Reader, tables []st
 	defer in.Close()
 	for decoder := gob.NewDecoder(in); ; {
 		var rows sqldb.Rows
-		if err := decoder.Decode(&rows); err == io.EOF {
+		if err := decoder.Decode(&rows); errors.Is(err, io.EOF) {
 			return nil
 		} else if err != nil {
 			return damaged(err)

@@ -163,10 +163,10 @@ func (f *fileForm) read(r *http.Request, body io.Reader) error {
 	}
 	for parts, count := multipart.NewReader(body, params["boundary"]), 0; ; count++ {
 		part, err := parts.NextPart()
-		switch {
-		case err == io.EOF && f.Len() == 0:
+		switch isEnd := err == io.EOF; { //nolint:errorlint // A wrapped EOF is a body that was cut off.
+		case isEnd && f.Len() == 0:
 			return refusal.Invalid.Errorf("there is no file; send each as a part called files, with a file name")
-		case err == io.EOF:
+		case isEnd:
 			return nil
 		case err != nil:
 			return err

@@ -99,7 +99,7 @@ func (in *Intake) record(ctx context.Context, p *team.Project, a *triage.Analysi
 	}
 	err := a.Record(ctx, store, retention(p), in.Team.Now(), first)
 	if err == nil {
-		in.Results.Add(int64(a.Run.Summary.Total))
+		in.Results.Add(int64(a.Run.Total))
 	}
 	return err
 }

@@ -51,7 +51,7 @@ func question[A interface{ Project() string }, R any](name, category, keywords, 
 			return result, err
 		}
 		// A run's output never leaves the machine that it ran on.
-		if run, ok := any(args).(interface{ Run() string }); args.Project() != localID && !(ok && category == "reports" && p.hasFilesOf(ctx, run.Run())) {
+		if run, ok := any(args).(interface{ Run() string }); args.Project() != localID && (!ok || category != "reports" || !p.hasFilesOf(ctx, run.Run())) {
 			if answered, err := p.askTeam(ctx, name, args.Project(), &args, &result); answered {
 				return result, err
 			}

@@ -123,7 +123,7 @@ func (s Span) markdown(inTable bool) string {
 	case s.Post != nil, s.Text == "":
 		return ""
 	// In a table, a bar ends even a span of code.
-	case s.Style == Code && strings.TrimSpace(s.Text) != "" && !strings.ContainsAny(s.Text, "`[]<\\\r\n") && !(inTable && strings.Contains(s.Text, "|")):
+	case s.Style == Code && strings.TrimSpace(s.Text) != "" && !strings.ContainsAny(s.Text, "`[]<\\\r\n") && (!inTable || !strings.Contains(s.Text, "|")):
 		text = "`" + s.Text + "`"
 	case s.Style == Below:
 		text = " — " + text
@@ -151,7 +151,7 @@ func escaped(text string) string {
 		switch {
 		case unicode.IsControl(r):
 			r = ' '
-		case strings.ContainsRune("\\`*[]<>#|!&~$@", r), r == '_' && !(isWord(i-1) && isWord(i+1)), r == ':' && next == '/', r == '.' && strings.EqualFold(before, "www"),
+		case strings.ContainsRune("\\`*[]<>#|!&~$@", r), r == '_' && (!isWord(i-1) || !isWord(i+1)), r == ':' && next == '/', r == '.' && strings.EqualFold(before, "www"),
 			isFirst && (strings.ContainsRune("-+=", r) && !unicode.IsDigit(next) || strings.ContainsRune(".)", r) && i > 0 && unicode.IsSpace(next)):
 			out.WriteByte('\\')
 		}

@@ -26,7 +26,8 @@ async function inspect() {
     await page.setViewportSize({ width, height: 800 });
     const { violations } = await page.evaluate(() => axe.run({ resultTypes: ["violations"], preload: false }));
     for (const { id, impact, nodes } of violations) {
-      if (["serious", "critical"].includes(impact)) faults.push(`${page.url()}, ${colorScheme}: ${id} ${nodes[0].html}`);
+      if (["serious", "critical"].includes(impact))
+        faults.push(`${page.url()}, ${colorScheme}: ${id} ${nodes[0].html}`);
     }
     if (await page.evaluate(() => document.documentElement.scrollWidth > innerWidth)) {
       faults.push(`${page.url()} is wider than ${width}`);
