@@ -21,8 +21,15 @@ type Listing struct {
 	Limit int
 }
 
-// nameKey is that of the index tests_by_name.
+// nameKey is that of NameIndex. PostgreSQL bounds the size of a key.
 const nameKey = "substr(t.file || '::' || t.name, 1, 400)"
+
+// NameIndex makes List quick on a large run. It is no migration, since it doubles the time
+// to store new tests, which those who never open a page should not pay.
+const NameIndex = "CREATE INDEX IF NOT EXISTS tests_by_name ON tests (project, (substr(file || '::' || name, 1, 400)), id)"
+
+// IndexNames adds NameIndex if it can. Without it, List gives the same more slowly.
+func (r *Reader) IndexNames(ctx context.Context) { _ = r.conn.Exec(ctx, NameIndex) }
 
 // List returns a page of a run's results.
 func (r *Reader) List(ctx context.Context, run *Run, l Listing) ([]Entry, error) {

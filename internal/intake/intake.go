@@ -47,6 +47,9 @@ func New(ctx context.Context, db *sqldb.DB, blobs blob.Store, origin string) (_ 
 			return nil, err
 		}
 	}
+	if err := db.Write(ctx, sqldb.MigrationLock, func(tx *sqldb.Conn) error { return tx.Exec(ctx, history.NameIndex) }); err != nil {
+		return nil, err
+	}
 	in := &Intake{Team: team.New(db, origin), Blobs: blobs, db: db}
 	in.secret, err = in.Team.Secret(ctx, "links")
 	return in, err

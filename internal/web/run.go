@@ -79,6 +79,9 @@ func (b *board) runPage() (*page.Page, error) {
 	if status, ok := analytics.StatusOf(args.Status); ok {
 		listing.Status = &status
 	}
+	if b.hosted == nil && run.Total > 100*pageRows {
+		b.past.IndexNames(b.ctx)
+	}
 	results, err := b.past.List(b.ctx, run, listing)
 	table := &page.Table{Name: "Tests", Head: []string{"Test", "Result", ">Duration"}, Empty: page.Paragraph{page.Text("No test fits. A quiet runner names only its failures.")}}
 	for _, e := range cut(results, paging{}, pageRows) {
