@@ -104,7 +104,7 @@ func hubUploads(t *testing.T, h *hubProcess) {
 	expect(t, x.read("/test-runs"), "testRuns.#.[commitSha,summary.total,summary.failed]", `[["c1",6,1]]`)
 	expect(t, x.read("/upload-sessions/u1"), "session.tags.[testSuite,attempt]", `["unit","2"]`)
 	expect(t, x.read("/test-runs/u1/logs?file=run.log&q=T&limit=1"), "[lines,nextAfter]", `[[{"offset":4,"text":"two"}],8]`)
-	holds(t, x.browser.get(200, "/projects/"+x.project+"/uploads/u1"), "html/index.html")
+	holds(t, x.browser.get(200, "/projects/"+x.project+"/runs/u1/output"), "html/index.html")
 
 	files := x.caller.get("/api/v1/user/test-runs/u1/report")
 	page := x.download(files.Get(`files.#(filename="html/é 1.html").downloadUrl`).Str)

@@ -50,6 +50,10 @@ func (r *resolver) resolve(from, home, uri string) (resolved lang.Resolution) {
 		name, file, _ := strings.Cut(rest, "/")
 		dirs := r.named(name)
 		if len(dirs) == 0 {
+			// A package whose name cannot be read may have any.
+			dirs = slices.DeleteFunc(slices.Clone(r.named("")), func(dir string) bool { return !r.tree.IsFile(path.Join(dir, "lib", file)) })
+		}
+		if len(dirs) == 0 {
 			// Flutter once generated translations into this package.
 			return lang.Resolution{Package: name, Unknown: name == "flutter_gen"}
 		} else if slices.Contains(dirs, home) {
@@ -106,10 +110,10 @@ func (r *resolver) named(name string) []string {
 
 // setting returns the value of a key at the top of a YAML file, if it is on the key's line.
 func setting(text, key string) string {
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(strings.ReplaceAll(text, "\r", "\n")) {
 		if name, value, _ := strings.Cut(line, ":"); strings.Trim(strings.TrimRight(name, " "), `"'`) == key {
 			value, _, _ = strings.Cut(value, " #")
-			return strings.Trim(value, "\"' \t\r\n")
+			return strings.Trim(strings.TrimSpace(value), `"'`)
 		}
 	}
 	return ""
