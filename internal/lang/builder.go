@@ -21,12 +21,7 @@ type Builder struct {
 
 	symbols map[string]int32
 	imports map[Import]int32
-	seen    map[symbolRef]struct{}
-}
-
-type symbolRef struct {
-	symbol int32
-	ref    Ref
+	seen    *refSet
 }
 
 // textRef keys a symbol's Texts in Builder.seen.
@@ -34,7 +29,7 @@ const textRef RefKind = 255
 
 // NewBuilder returns a builder that holds the load symbol.
 func NewBuilder(hash bool) *Builder {
-	b := &Builder{Hashing: hash, symbols: map[string]int32{}, imports: map[Import]int32{}, seen: map[symbolRef]struct{}{}}
+	b := &Builder{Hashing: hash, symbols: map[string]int32{}, imports: map[Import]int32{}, seen: refSets.Get().(*refSet)}
 	b.Declare(LoadName, Load, 1, 1)
 	return b
 }
@@ -82,15 +77,9 @@ func (b *Builder) Import(imp Import) int32 {
 // Bind gives a name in the module's scope a meaning.
 func (b *Builder) Bind(name string, ref Ref) { b.Bindings = append(b.Bindings, Binding{name, ref}) }
 
-func (b *Builder) isNew(symbol int32, ref Ref) bool {
-	before := len(b.seen)
-	b.seen[symbolRef{symbol, ref}] = struct{}{}
-	return len(b.seen) > before
-}
-
 // Add records that a symbol depends on ref.
 func (b *Builder) Add(symbol int32, ref Ref) {
-	if b.isNew(symbol, ref) {
+	if b.seen.add(symbol, ref) {
 		b.Symbols[symbol].Refs = append(b.Symbols[symbol].Refs, ref)
 	}
 }
@@ -130,7 +119,7 @@ func (b *Builder) AddText(symbol int32, s string) {
 }
 
 func (b *Builder) addPath(symbol int32, s string) {
-	if strings.Trim(s, "*") == "" || strings.ContainsAny(s, "\n\t\"<>|;^") || !b.isNew(symbol, Ref{Kind: textRef, Name: s}) {
+	if strings.Trim(s, "*") == "" || strings.ContainsAny(s, "\n\t\"<>|;^") || !b.seen.add(symbol, Ref{Kind: textRef, Name: s}) {
 		return
 	}
 	b.Symbols[symbol].Texts = append(b.Symbols[symbol].Texts, s)
@@ -235,9 +224,11 @@ func Fold(hash, value uint64) uint64 {
 	return xxh3.Hash(pair[:])
 }
 
-// Finish returns the facts. Each symbol's Hash then also covers which imports
+// Finish returns the facts, to which nothing can be added after it. Each symbol's Hash then also covers which imports
 // it uses, so that swapping one outside module for another changes it.
 func (b *Builder) Finish() *File {
+	b.seen.release()
+	b.seen = nil
 	if !b.Hashing {
 		return &b.File
 	}
@@ -256,14 +247,23 @@ func (b *Builder) Finish() *File {
 // Words returns a test for membership in a list of words. The list is split
 // on first use, which keeps the work out of process start.
 func Words(list string) func(string) bool {
-	set := sync.OnceValue(func() map[string]bool {
-		words := map[string]bool{}
+	type table struct {
+		words map[string]bool
+		// lengths has for each first byte a bit for each length. Most questions end there.
+		lengths [256]uint32
+	}
+	get := sync.OnceValue(func() *table {
+		t := &table{words: map[string]bool{}}
 		for word := range strings.FieldsSeq(list) {
-			words[word] = true
+			t.words[word] = true
+			t.lengths[word[0]] |= 1 << (len(word) % 32)
 		}
-		return words
+		return t
 	})
-	return func(word string) bool { return set()[word] }
+	return func(word string) bool {
+		t := get()
+		return word != "" && t.lengths[word[0]]&(1<<(len(word)%32)) != 0 && t.words[word]
+	}
 }
 
 // Join joins the non-empty parts of a dotted path.

@@ -31,6 +31,8 @@ type Language struct {
 	Public func(*File) []string
 	// Hidden, if set, reports whether only its own Space can name a member.
 	Hidden func(member string) bool
+	// ImportsApart is set if no import has a part in how another resolves, or in the rest of the placement.
+	ImportsApart bool
 	// Compiled is set if an error anywhere in a Unit stops all of it.
 	Compiled bool
 	// Metaclasses is set if deriving from a class may run that class's code.

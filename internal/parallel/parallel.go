@@ -11,6 +11,10 @@ import (
 // Workers returns how many goroutines For uses at most.
 var Workers = sync.OnceValue(func() int { return runtime.GOMAXPROCS(0) })
 
+// AllowForC prepares for workers that spend most of their time in C. If none of Go's processors
+// is idle, its scheduler takes theirs away at each call, and polls for that without a pause.
+var AllowForC = sync.OnceFunc(func() { runtime.GOMAXPROCS(Workers() + 1) })
+
 // For calls work for each index below n, and waits. Worker is below Workers().
 // A panic is raised again in the caller, who can then still run the user's tests.
 func For(n int, work func(worker, i int)) {

@@ -8,6 +8,7 @@ package codec
 import (
 	"encoding/binary"
 	"iter"
+	"sync"
 
 	"winnow/internal/lang"
 )
@@ -19,6 +20,11 @@ func (w *writer) number(n int) { *w = binary.AppendUvarint(*w, uint64(n)) }
 func (w *writer) text(s string) {
 	w.number(len(s))
 	*w = append(*w, s...)
+}
+
+func (w *writer) bytes(data []byte) {
+	w.number(len(data))
+	*w = append(*w, data...)
 }
 
 // A names table stores each distinct name of the symbols part once.
@@ -37,9 +43,15 @@ func (n *names) of(name string) int {
 	return at
 }
 
+// A scratch is the memory that Encode works in.
+type scratch struct{ out, part, names writer }
+
+var scratches = sync.Pool{New: func() any { return new(scratch) }}
+
 // Encode returns the stored form of a file's facts.
 func Encode(file *lang.File) string {
-	var out, part writer
+	room := scratches.Get().(*scratch)
+	out, part := room.out[:0], room.part[:0]
 	part.text(file.Package)
 	part.text(file.Constraint)
 	part.number(int(file.Flags))
@@ -47,7 +59,7 @@ func Encode(file *lang.File) string {
 	for _, imp := range file.Imports {
 		part.imported(imp)
 	}
-	out.text(string(part))
+	out.bytes(part)
 
 	part = part[:0]
 	for at := range file.Symbols {
@@ -56,14 +68,14 @@ func Encode(file *lang.File) string {
 			part.text(text)
 		}
 	}
-	out.text(string(part))
+	out.bytes(part)
 
 	part = part[:0]
 	part.sites(file)
-	out.text(string(part))
+	out.bytes(part)
 
 	part = part[:0]
-	table := names{index: make(map[string]int, 2*len(file.Symbols))}
+	table := names{index: make(map[string]int, 4*len(file.Symbols)), list: room.names[:0]}
 	refs := 0
 	part.number(len(file.Bindings))
 	for _, binding := range file.Bindings {
@@ -89,7 +101,10 @@ func Encode(file *lang.File) string {
 	}
 	out.number(refs)
 	out.number(len(table.index))
-	return string(out) + string(table.list) + string(part)
+	stored := string(out) + string(table.list) + string(part)
+	*room = scratch{out, part, table.list}
+	scratches.Put(room)
+	return stored
 }
 
 func (w *writer) imported(imp lang.Import) {
@@ -151,6 +166,18 @@ func (r *reader) ref(table []string) lang.Ref {
 	return ref
 }
 
+// Front returns stored facts without their symbols. It serves all readers but Decode.
+func Front(stored string) string {
+	if stored == "" {
+		return ""
+	}
+	r := reader{stored}
+	r.text()
+	r.text()
+	r.text()
+	return stored[:len(stored)-len(r.rest)]
+}
+
 // Head returns the head of stored facts.
 func Head(stored string) *lang.Head {
 	r := reader{(&reader{stored}).text()}
@@ -188,10 +215,7 @@ func Texts(stored string) iter.Seq2[int, string] {
 // Decode returns stored facts without their Texts and Sites. Its strings share stored.
 func Decode(stored string) *lang.File {
 	file := &lang.File{Head: *Head(stored)}
-	r := reader{stored}
-	r.text()
-	r.text()
-	r.text()
+	r := reader{stored[len(Front(stored)):]}
 	refs := make([]lang.Ref, r.number())
 	table := make([]string, r.number())
 	for i := range table {

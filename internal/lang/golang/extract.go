@@ -13,6 +13,7 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+	"unsafe"
 
 	"winnow/internal/lang"
 	"winnow/internal/lang/golang/resolve"
@@ -52,13 +53,14 @@ type extractor struct {
 
 func extract(path, src string, hash bool) *lang.File {
 	files := token.NewFileSet()
-	file, err := parser.ParseFile(files, path, src, ParseMode)
+	// The parser would copy a string, and only reads bytes.
+	file, err := parser.ParseFile(files, path, unsafe.Slice(unsafe.StringData(src), len(src)), ParseMode)
 	if file == nil || file.Name == nil || file.Name.Name == "" {
 		return lang.Unparsed()
 	}
 	x := &extractor{Builder: lang.NewBuilder(hash), src: src, file: file, lines: files.File(file.FileStart)}
 	x.isTest = strings.HasSuffix(path, "_test.go")
-	x.Package = file.Name.Name
+	x.Package, x.Symbols = file.Name.Name, slices.Grow(x.Symbols, len(file.Decls))
 	if err != nil {
 		x.Flags |= lang.Broken
 	}

@@ -3,6 +3,7 @@ package languages
 
 import (
 	"path"
+	"unsafe"
 
 	"winnow/internal/lang"
 	"winnow/internal/lang/cpp"
@@ -59,7 +60,8 @@ func LacksParser(file string) bool { return isOtherCode(path.Ext(file)) && !IsSo
 // IsAnyCode reports whether path is code, parsed or not.
 func IsAnyCode(path string) bool { return IsSource(path) || LacksParser(path) }
 
-// Extract returns the facts of a claimed file, from its bytes as saved.
+// Extract returns the facts of a claimed file, from its bytes as saved. They share
+// those bytes, so the caller must not change them.
 func Extract(path string, data []byte, hash bool) (file *lang.File) {
 	language, claim := For(path)
 	// A fault in an extractor must widen the selection, not end the command.
@@ -72,5 +74,5 @@ func Extract(path string, data []byte, hash bool) (file *lang.File) {
 	if claim == lang.Source && text.IsBinary(data) {
 		return lang.Unparsed()
 	}
-	return language.Extract(path, string(data), hash)
+	return language.Extract(path, unsafe.String(unsafe.SliceData(data), len(data)), hash)
 }

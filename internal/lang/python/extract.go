@@ -19,13 +19,14 @@ import (
 
 // Language is Python's row in the table of languages.
 var Language = &lang.Language{
-	Name:        "python",
-	Title:       "Python",
-	Claim:       claim,
-	Extract:     extract,
-	NewResolver: resolve.New,
-	Public:      public,
-	Metaclasses: true,
+	Name:         "python",
+	Title:        "Python",
+	Claim:        claim,
+	Extract:      extract,
+	NewResolver:  resolve.New,
+	Public:       public,
+	ImportsApart: true,
+	Metaclasses:  true,
 }
 
 func claim(file string) lang.Claim {

@@ -1,7 +1,5 @@
 #include "flatten.h"
 
-#include <stdlib.h>
-
 typedef struct TSTree TSTree;
 typedef struct { uint32_t row, column; } TSPoint;
 typedef struct { uint32_t context[4]; const void *id; const TSTree *tree; } TSNode;
@@ -35,14 +33,10 @@ static const uint64_t timeout_micros = 30 * 1000 * 1000;
 // which saves a stack.
 static void copy_nodes(TSNode root, flat_tree *out) {
   uint32_t room = ts_node_descendant_count(root) + 1, count = 0, parent = 0, depth = 0;
-  flat_node *nodes = malloc(room * sizeof *nodes);
+  flat_node *nodes = winnow_arena_resize(NULL, room * sizeof *nodes);
   TSTreeCursor cursor = ts_tree_cursor_new(root);
-  while (nodes) {
-    if (count == room) {
-      flat_node *grown = realloc(nodes, (room *= 2) * sizeof *nodes);
-      if (!grown) free(nodes);
-      if (!(nodes = grown)) break;
-    }
+  for (;;) {
+    if (count == room) nodes = winnow_arena_resize(nodes, (room *= 2) * sizeof *nodes);
     TSNode node = ts_tree_cursor_current_node(&cursor);
     uint32_t at = count++;
     nodes[at] = (flat_node){
@@ -71,8 +65,9 @@ static void copy_nodes(TSNode root, flat_tree *out) {
   ts_tree_cursor_delete(&cursor);
 }
 
-flat_tree winnow_parse(const TSLanguage *language, const char *src, uint32_t size, bool flatten) {
+flat_tree winnow_parse(const TSLanguage *language, const char *src, uint32_t size, arena *memory) {
   flat_tree out = {0};
+  winnow_arena_enter(memory);
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, timeout_micros);
@@ -80,9 +75,14 @@ flat_tree winnow_parse(const TSLanguage *language, const char *src, uint32_t siz
   if (tree) {
     TSNode root = ts_tree_root_node(tree);
     out.has_error = ts_node_has_error(root);
-    if (flatten) copy_nodes(root, &out);
-    ts_tree_delete(tree);
+    if (memory) {
+      copy_nodes(root, &out);
+    } else {
+      ts_tree_delete(tree);
+    }
   }
+  // A grammar's scanner has memory of its own.
   ts_parser_delete(parser);
+  winnow_arena_leave();
   return out;
 }

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "arena.h"
+
 // The part of tree-sitter's API that this package calls. Its header lives in
 // another Go module, where cgo cannot include it from.
 typedef struct TSLanguage TSLanguage;
@@ -27,6 +29,9 @@ const TSLanguage *tree_sitter_ruby(void);
 const TSLanguage *tree_sitter_rust(void);
 const TSLanguage *tree_sitter_swift(void);
 
+// Returns the same grammar in a form that parses faster, and takes some megabytes. It is never freed.
+const TSLanguage *winnow_spell_out(const TSLanguage *);
+
 // flat_node mirrors node in syntax.go.
 typedef struct {
   uint32_t start, end, next, row;
@@ -34,13 +39,13 @@ typedef struct {
 } flat_node;
 
 typedef struct {
-  flat_node *nodes; // in preorder; the caller frees it
+  flat_node *nodes; // in preorder, in the arena
   uint32_t count;
   uint32_t depth;
   bool has_error;
 } flat_tree;
 
-// winnow_parse parses src and, if flatten is set, copies the whole tree out.
-flat_tree winnow_parse(const TSLanguage *, const char *src, uint32_t size, bool flatten);
+// winnow_parse parses src and, given an arena, copies the whole tree out.
+flat_tree winnow_parse(const TSLanguage *, const char *src, uint32_t size, arena *);
 
 #endif

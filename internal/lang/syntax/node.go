@@ -83,18 +83,22 @@ func (n Node) All() iter.Seq[Node] {
 func (n Node) Children() iter.Seq[Node] {
 	return func(yield func(Node) bool) {
 		for child := range n.All() {
-			if child.Named() && !child.isTrivia() && !yield(child) {
+			if child.isMeaningful() && !yield(child) {
 				return
 			}
 		}
 	}
 }
 
-func (n Node) isTrivia() bool { return n.IsComment() || n.Kind() == "line_continuation" }
+func (n Node) isMeaningful() bool {
+	kind, meaningful := int(n.tree.nodes[n.at].kind), n.tree.grammar.meaningful
+	return kind >= len(meaningful) || meaningful[kind]
+}
 
 // IsComment reports whether the node is a comment of any kind.
-func (n Node) IsComment() bool {
-	kind := n.Kind()
+func (n Node) IsComment() bool { return isComment(n.Kind()) }
+
+func isComment(kind string) bool {
 	return kind == "comment" || kind == "line_comment" || kind == "block_comment" || kind == "multiline_comment"
 }
 

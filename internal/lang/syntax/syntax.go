@@ -3,14 +3,15 @@
 // than the parse itself.
 package syntax
 
-// #include <stdlib.h>
 // #include "flatten.h"
 import "C"
 
 import (
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	// These link the runtime and the grammars that flatten.c calls.
@@ -44,7 +45,25 @@ type Grammar struct {
 	once     sync.Once
 	kinds    []string
 	named    []bool
-	fields   []string
+	// meaningful marks the named kinds that are no comments.
+	meaningful []bool
+	fields     []string
+	// parsed counts bytes, and spelled is set once they are worthSpelling.
+	parsed   atomic.Int64
+	spelling sync.Once
+	spelled  *C.TSLanguage
+}
+
+// worthSpelling is an amount of source that no query parses, and from which the faster form of a grammar pays.
+const worthSpelling = 256 << 10
+
+// fastest returns the form of the grammar for some more source.
+func (g *Grammar) fastest(size int) *C.TSLanguage {
+	if g.parsed.Add(int64(size)) < worthSpelling {
+		return g.language()
+	}
+	g.spelling.Do(func() { g.spelled = C.winnow_spell_out(g.language()) })
+	return g.spelled
 }
 
 // The grammars.
@@ -62,11 +81,23 @@ var (
 	Swift      = &Grammar{language: func() *C.TSLanguage { return C.tree_sitter_swift() }}
 )
 
+func init() { C.winnow_arena_install() }
+
+type arena struct{ c *C.arena }
+
+// The collector empties the pool, so an idle server gives the memory back.
+var arenas = sync.Pool{New: func() any {
+	memory := &arena{C.winnow_arena_new()}
+	runtime.AddCleanup(memory, func(c *C.arena) { C.winnow_arena_delete(c) }, memory.c)
+	return memory
+}}
+
 func (g *Grammar) loadNames() {
 	language := g.language()
 	for i := range C.ts_language_symbol_count(language) {
 		g.kinds = append(g.kinds, C.GoString(C.ts_language_symbol_name(language, C.uint16_t(i))))
 		g.named = append(g.named, C.ts_language_symbol_type(language, C.uint16_t(i)) == 0)
+		g.meaningful = append(g.meaningful, g.named[i] && !isComment(g.kinds[i]) && g.kinds[i] != "line_continuation")
 	}
 	for i := range C.ts_language_field_count(language) + 1 {
 		g.fields = append(g.fields, C.GoString(C.ts_language_field_name_for_id(language, C.uint16_t(i))))
@@ -98,8 +129,12 @@ func (g *Grammar) Parse(src string) (*Tree, error) {
 		return nil, ErrTooComplex
 	}
 	g.once.Do(g.loadNames)
-	flat := g.parse(src, true)
-	defer C.free(unsafe.Pointer(flat.nodes))
+	memory := arenas.Get().(*arena)
+	defer func() {
+		C.winnow_arena_clear(memory.c)
+		arenas.Put(memory)
+	}()
+	flat := parse(g.fastest(len(src)), src, memory.c)
 	if flat.nodes == nil || flat.depth > MaxDepth {
 		return nil, ErrTooComplex
 	}
@@ -120,12 +155,13 @@ func (g *Grammar) ParseAs(shape, src string) (*Tree, error) {
 	return tree, err
 }
 
-// Accepts parses src, keeps nothing, and reports whether it fits the grammar.
-func (g *Grammar) Accepts(src string) bool { return !bool(g.parse(src, false).has_error) }
+// Accepts reports whether src fits the grammar. It is tree-sitter as it comes, with
+// its own allocator and tables, and so the baseline for the time that indexing takes.
+func (g *Grammar) Accepts(src string) bool { return !bool(parse(g.language(), src, nil).has_error) }
 
-func (g *Grammar) parse(src string, flatten bool) C.flat_tree {
+func parse(language *C.TSLanguage, src string, memory *C.arena) C.flat_tree {
 	bytes := (*C.char)(unsafe.Pointer(unsafe.StringData(src)))
-	return C.winnow_parse(g.language(), bytes, C.uint32_t(len(src)), C.bool(flatten))
+	return C.winnow_parse(language, bytes, C.uint32_t(len(src)), memory)
 }
 
 // Root returns the node that spans the file.

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package bulk
+
+const hasHugePages = false
+
+func adviseHuge([]byte) {}
