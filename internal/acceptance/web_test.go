@@ -13,9 +13,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yuin/goldmark"
-	"github.com/yuin/goldmark/extension"
-	rendering "github.com/yuin/goldmark/renderer/html"
+	"github.com/yuin/goldmark/v2/extension"
+	reading "github.com/yuin/goldmark/v2/parser"
+	rendering "github.com/yuin/goldmark/v2/renderer/html"
 
 	"winnow/internal/testtools"
 )
@@ -35,7 +35,8 @@ func (b *browser) fetch(address, accept string) (reply, string) {
 // rendered returns Markdown as a lenient reader would show it.
 func rendered(markdown string) string {
 	var out bytes.Buffer
-	_ = goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(rendering.WithUnsafe())).Convert([]byte(markdown), &out)
+	tree := reading.New(reading.WithExtensions(extension.NewGFMParser())).Parse([]byte(markdown))
+	_ = rendering.New(rendering.WithExtensions(extension.NewGFMHTMLRenderer()), rendering.WithUnsafe()).Render(&out, []byte(markdown), tree)
 	return out.String()
 }
 
