@@ -44,8 +44,19 @@ func (w *watching) awaitLine(text string) {
 	eventually(w.t, "watch to say "+text, func() bool { return strings.Contains(w.logs.read("stderr"), text) })
 }
 
-// holds reports whether the stored snapshot has a text, such as the name of a function.
-func (w *watching) holds(text string) bool { return strings.Contains(w.read(snapshotPath), text) }
+// holds reports whether the stored snapshot has a path, or a function of some name.
+func (w *watching) holds(text string) bool {
+	snapshot, err := store.Open(w.path(snapshotPath))
+	check(w.t, err)
+	defer snapshot.Close()
+	for id := range store.ID(len(snapshot.Keys)) {
+		if snapshot.Label(id) == text {
+			return true
+		}
+	}
+	_, found := snapshot.FindFile(text)
+	return found
+}
 
 // define writes a file with a function, and waits until that is stored.
 func (w *watching) define(file, name string) {
@@ -178,4 +189,30 @@ func TestWatchPollsIfAFolderCannotBeWatched(t *testing.T) {
 	check(t, os.RemoveAll(r.path(strings.Repeat("d", 200))))
 	w.define("calc.py", "found_by_polling")
 	w.stop(os.Interrupt)
+}
+
+func TestCommandsAskTheWatcherAndOutliveIt(t *testing.T) {
+	t.Parallel()
+	r := newRepo(t, calculator)
+	w := r.watch(never)
+	if !gjson.Get(w.logs.read("stdout"), "answers_commands").Bool() {
+		t.Skip("the watcher cannot answer on this system or this disk")
+	}
+	defer w.stop(os.Interrupt)
+	// This git fails, so a command that has it can only have asked the watcher.
+	r.write(tree{"../bin/git": "#!/bin/sh\nexit 1\n"})
+	check(t, os.Chmod(r.path("../bin/git"), 0o755))
+	blind := &repo{t: t, dir: r.dir, env: append(slices.Clone(r.env), "PATH="+r.path("../bin")+":"+os.Getenv("PATH"))}
+	changed := func(r *repo) string {
+		return gjson.Get(r.run(".", "winnow", "affected", "--json").stdout, "changed.#.file").Raw
+	}
+	r.write(tree{"first.py": "x = 1\n"})
+	eventually(t, "an answer without git", func() bool { return changed(blind) == `["first.py"]` })
+
+	check(t, w.command.Process.Signal(syscall.SIGSTOP))
+	r.write(tree{"second.py": "x = 1\n"})
+	if got := changed(r); got != `["first.py","second.py"]` {
+		t.Errorf("while the watcher is suspended, the changes are %s", got)
+	}
+	check(t, w.command.Process.Signal(syscall.SIGCONT))
 }

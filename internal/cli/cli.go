@@ -44,13 +44,14 @@ func Main(args []string) int {
 	if code, ok := sandbox.Child(os.Args); ok {
 		return code
 	}
+	paceCollector()
 	if code, ok := op.RunJob(os.Args); ok {
 		return code
 	}
 	in := &invocation{stdout: os.Stdout, stderr: os.Stderr}
 	in.env.Profile = profile.Of(os.Args[0])
 	defer in.env.Close()
-	root := in.rootCommand()
+	root := in.rootCommand(args...)
 	if name := in.env.Profile.Command; name != "" {
 		if command, _, _ := root.Find(args); command == root && !slices.Contains(args, "--version") {
 			args = append([]string{name}, args...)
@@ -81,7 +82,9 @@ func asksFor(args []string, format string) bool {
 	return slices.Contains(args, "--"+format) || slices.Contains(args, "--format="+format) || at >= 0 && at+1 < len(args) && args[at+1] == format
 }
 
-func (in *invocation) rootCommand() *cobra.Command {
+// rootCommand makes only the command that args start with, if they do. To make all
+// would take a fifth as long as a query.
+func (in *invocation) rootCommand(args ...string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           in.env.Profile.Name,
@@ -110,8 +113,13 @@ func (in *invocation) rootCommand() *cobra.Command {
 	flags.BoolVar(&in.text, "text", false, "print for people; the same as --format=human")
 	flags.Lookup("target").Hidden, flags.Lookup("text").Hidden = !in.env.Profile.Outcomes, !in.env.Profile.Outcomes
 	operations := op.All()
-	in.addCommands(root, operations)
-	root.AddCommand(in.mcpCommand(), in.httpCommand(), in.uiCommand(), in.hubCommand())
+	named := slices.DeleteFunc(slices.Clone(operations), func(operation *op.Operation) bool { return len(args) == 0 || firstWord(operation) != args[0] })
+	if len(named) > 0 && args[0] != "" {
+		in.addCommands(root, named)
+	} else {
+		in.addCommands(root, operations)
+		root.AddCommand(in.mcpCommand(), in.httpCommand(), in.uiCommand(), in.hubCommand())
+	}
 	in.addProfileCommands(root, operations)
 	return root
 }

@@ -30,6 +30,14 @@ func (in *invocation) addCommands(root *cobra.Command, operations []*op.Operatio
 	}
 }
 
+// firstWord returns the word after the program's name that leads to an operation.
+func firstWord(operation *op.Operation) string {
+	if family, _, _ := strings.Cut(operation.Command, "-"); op.Families()[family] != "" {
+		return family
+	}
+	return operation.Command
+}
+
 func needsSubcommand(family *cobra.Command, words []string) error {
 	var names []string
 	for _, command := range family.Commands() {

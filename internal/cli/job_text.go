@@ -22,6 +22,8 @@ func (p page) jobResult(result any) {
 			p.result(r.Update)
 		case r.Watcher == "poll":
 			p.line("Watching for changes every %v s. Press Ctrl-C to stop.", r.IntervalSecs)
+		case r.Answers:
+			p.line("Watching for changes with %s. Other commands now ask here, and do not scan. Press Ctrl-C to stop.", r.Watcher)
 		default:
 			p.line("Watching for changes with %s. Press Ctrl-C to stop.", r.Watcher)
 		}

@@ -62,7 +62,7 @@ func (m *Map) source(path string) *source {
 	m.sources[path] = s
 	language, claim := languages.For(path)
 	if id, ok := m.ix.FindFile(path); ok && claim == lang.Source {
-		s.facts = m.ix.File(id).Facts
+		s.facts = m.ix.Stored(id)
 	}
 	if s.facts == "" {
 		return s

@@ -98,7 +98,7 @@ func (m *Map) addDeclarers(list *edgeList, uses *spaceUses, edge Edge, space str
 }
 
 func (m *Map) declaresValue(file index.FileID, name string) bool {
-	return slices.ContainsFunc(codec.Decode(m.ix.File(file).Facts).Symbols, func(s lang.Symbol) bool { return s.Name == name && s.Kind == lang.Value })
+	return slices.ContainsFunc(codec.Decode(m.ix.Stored(file)).Symbols, func(s lang.Symbol) bool { return s.Name == name && s.Kind == lang.Value })
 }
 
 // visible returns those of a name's declarers that a file may mean, sorted by path.

@@ -1,6 +1,7 @@
 // Package git asks the git program about a repository, in as few calls as
 // possible. It never writes to the repository or takes its locks, and its
-// answers do not depend on the user's display settings.
+// answers do not depend on the user's display settings. The one thing that it
+// does itself is to compare the work tree with git's index: see Scanner.
 //
 // Paths are relative to the root of the work tree, with "/".
 package git
@@ -12,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 )
 
@@ -48,6 +50,39 @@ func checkRefs(refs ...string) error {
 	return nil
 }
 
+// A Watcher is another process that follows the repository, and so has answers at hand.
+// Each is as new as the question. If it has none, git is asked as usual.
+type Watcher interface {
+	// IsThere reports whether it is worth asking.
+	IsThere() bool
+	Scan(ctx context.Context) (*Scan, bool)
+	// Output is that of a git command for which IsAboutCommits holds.
+	Output(ctx context.Context, args []string) (string, bool)
+	// Object returns an object that exists, and its id.
+	Object(ctx context.Context, name string) (id string, data []byte, ok bool)
+}
+
+// IsAboutCommits reports whether a command writes nothing, and reads only objects, refs and settings.
+func IsAboutCommits(args []string) bool {
+	switch {
+	case len(args) < 3:
+		return false
+	case args[0] == "merge-base":
+		// A name such as main@{yesterday} or FETCH_HEAD stands for more than a ref, and
+		// another work tree keeps its own elsewhere.
+		return len(args) == 3 && !strings.ContainsAny(args[2], "@_:") && !strings.HasPrefix(args[2], "worktrees/")
+	}
+	return args[0] == "for-each-ref" || args[0] == "diff-tree" && isID(args[len(args)-2]) && isID(args[len(args)-3])
+}
+
+// watcher returns nil if there is none that sees the same repository.
+func (r *Repo) watcher() Watcher {
+	if r.Watcher == nil || !r.canScan() || !r.Watcher.IsThere() {
+		return nil
+	}
+	return r.Watcher
+}
+
 // A Repo is one work tree. It is safe for concurrent use.
 type Repo struct {
 	// Root is the absolute path of the work tree, with links followed.
@@ -55,6 +90,11 @@ type Repo struct {
 	// Unignore, if set, picks the ignored files that Status lists as untracked.
 	Unignore func(path string) bool
 
+	// Watcher, if set, is asked before git is.
+	Watcher Watcher
+
+	// gitDir holds HEAD and the index. It is "" if the environment redirects git.
+	gitDir string
 	// env is added to the environment of each command.
 	env []string
 }
@@ -68,14 +108,27 @@ func (r *Repo) command(ctx context.Context, args ...string) *exec.Cmd {
 	return cmd
 }
 
+// Output returns that of a command for which IsAboutCommits holds.
+func (r *Repo) Output(ctx context.Context, args []string) (string, error) {
+	if !IsAboutCommits(args) {
+		return "", fmt.Errorf("git %q is not a question about commits", args)
+	}
+	return r.run(ctx, args...)
+}
+
 // run returns the output of a git command. Its error is an *Error, or the
 // context's.
 func (r *Repo) run(ctx context.Context, args ...string) (string, error) {
+	if IsAboutCommits(args) && r.watcher() != nil {
+		if out, ok := r.Watcher.Output(ctx, args); ok {
+			return out, nil
+		}
+	}
 	var stdout, stderr bytes.Buffer
 	cmd := r.command(ctx, args...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		return "", r.failure(ctx, args[0], err, stderr.String())
+		return "", r.failure(ctx, args[max(0, slices.IndexFunc(args, func(arg string) bool { return !strings.HasPrefix(arg, "-") }))], err, stderr.String())
 	}
 	return stdout.String(), nil
 }

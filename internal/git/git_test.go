@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 }
 
 // sh runs a script in dir. In it, "save NAME" commits a new file.
-func sh(t *testing.T, dir, script string) string {
+func sh(t testing.TB, dir, script string) string {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "sh", "-ec", `save() { echo "$1" >"$1"; git add -A; git commit -qm "$1"; }`+"\n"+script)
 	cmd.Dir = dir
@@ -83,6 +83,22 @@ func TestStatus(t *testing.T) {
 		{"conflict in a renamed file", "seq 20 >a; save z; git checkout -qb x; git mv a b; echo 1 >>b; save z; git checkout -q main; echo 2 >>a; save z; ! git merge x", []string{"a", "b"}},
 		{"rebase conflict", "save a; git checkout -qb x; echo 1 >a; save z; git checkout -q main; echo 2 >a; save z; ! git rebase x", []string{"a"}},
 		{"nested repository", "save a; git init -qb main d/n; touch d/n/x", []string{"d/n"}},
+		{"same size and time", "save a; touch -r a ../t; echo b >a; touch -r ../t a", []string{"a"}},
+		{"touched", "save a; touch a", nil},
+		{"touched, with CRLF on disk", "git config core.autocrlf true; save a; rm a; git checkout -q a; touch -d 2001-01-01 a", nil},
+		{"touched, with a filter", "git config filter.up.clean 'cut -c1'; echo 'ab filter=up' >.gitattributes; save ab; touch -d 2001-01-01 ab", nil},
+		{"mode", "save a; chmod +x a", []string{"a"}},
+		{"mode, overlooked", "save a; git config core.fileMode false; chmod +x a", nil},
+		{"link", "ln -s x l; ln -s x m; save a; rm l m; ln -s y l; ln -s x m", []string{"l"}},
+		{"folder becomes link", "mkdir d; save d/a; mv d ../d; ln -s ../d d", []string{"d", "d/a"}},
+		{"folder becomes file", "mkdir d; save d/a; rm -r d; touch d", []string{"d", "d/a"}},
+		{"folder is gone", "mkdir -p d/e; save d/e/a; rm -r d", []string{"d/e/a"}},
+		{"tracked in an ignored folder", "mkdir d; save d/a; echo d/ >.git/info/exclude; echo 1 >d/a; touch d/b", []string{"d/a"}},
+		{"names that look like magic", "save a; echo '!k*' >.git/info/exclude; touch ':(top)x' ':!y' '*' k; mkfifo pipe", []string{"*", ":!y", ":(top)x", "k"}},
+		{"index version 4", "mkdir d; save d/aa; save d/ab; git update-index --index-version 4; echo 1 >d/ab", []string{"d/ab"}},
+		{"split index", "save a; save b; git update-index --split-index; echo 1 >b", []string{"b"}},
+		{"sparse index", "mkdir d e; save d/a; save e/c; git sparse-checkout set --sparse-index e; echo 1 >e/c", []string{"e/c"}},
+		{"SHA-256", "git init -qb main --object-format=sha256 ../h; cd ../h; save a; save b; echo c >b", []string{"b"}},
 		{"clean submodule", submodule, nil},
 		{"edited submodule", submodule + "echo 1 >s/x", []string{"s"}},
 		{"new file in a submodule", submodule + "touch s/y", []string{"s"}},
@@ -90,7 +106,7 @@ func TestStatus(t *testing.T) {
 	} {
 		t.Run(tt.name, func(t *testing.T) {
 			r := repo(t, tt.script)
-			status, err := r.Status(t.Context())
+			status, err := r.Status(t.Context(), nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -104,7 +120,7 @@ func TestStatus(t *testing.T) {
 				t.Errorf("branch = %q, want %q", status.Branch, want)
 			}
 			for _, e := range status.Dirty {
-				want := sh(t, r.Root, "git rev-parse -q --verify 'HEAD:"+e.Path+"' || true")
+				want := sh(t, r.Root, "git --literal-pathspecs ls-tree HEAD -- '"+e.Path+"' 2>/dev/null | grep -v ^04 | cut -f1 | cut -d' ' -f3")
 				if e.ID != want || (e.Mode == 0) != (want == "") {
 					t.Errorf("%+v: HEAD has %q", e, want)
 				}
@@ -134,7 +150,7 @@ func TestOpen(t *testing.T) {
 			if err != nil || r.Root != tt.want {
 				t.Fatalf("Open = %+v, %v; want %s", r, err, tt.want)
 			}
-			if status, err := r.Status(t.Context()); err != nil || !slices.Equal(paths(status.Dirty), []string{"a"}) {
+			if status, err := r.Status(t.Context(), nil); err != nil || !slices.Equal(paths(status.Dirty), []string{"a"}) {
 				t.Errorf("Status = %+v, %v", status, err)
 			}
 		})
@@ -196,11 +212,11 @@ func TestFailures(t *testing.T) {
 	r := repo(t, "save a")
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := r.Status(ctx); !errors.Is(err, context.Canceled) {
+	if _, err := r.Status(ctx, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("cancelled: %v", err)
 	}
 	sh(t, r.Root, "echo junk >.git/index")
-	if _, err := r.Status(t.Context()); code(err) != CommandFailed {
+	if _, err := r.Status(t.Context(), nil); code(err) != CommandFailed {
 		t.Errorf("damaged index: %v", err)
 	}
 	sh(t, r.Root, "rm -rf .git")

@@ -17,9 +17,13 @@ import (
 
 // Objects reads objects through one git process.
 type Objects struct {
-	stop context.CancelFunc
+	ctx     context.Context
+	stop    context.CancelFunc
+	watcher Watcher
+	// started starts the process, the first time.
+	started func() error
 
-	// mu is held while the process starts, and for each request.
+	// mu is held for each request.
 	mu       sync.Mutex
 	requests io.Writer
 	replies  *bufio.Reader
@@ -27,20 +31,25 @@ type Objects struct {
 	ended func(cause error) error
 	// err, once set, is the answer to every request.
 	err error
+	// last is the latest object. That of an edited file is asked for several times in a row.
+	lastID string
+	last   []byte
 }
 
-// Objects returns at once, and starts git in the background so that it is
-// ready by the first Read. The caller must call Close.
+// Objects returns at once. Unless a watcher can answer, it starts git in the background,
+// so that it is ready by the first Read. The caller must call Close.
 func (r *Repo) Objects(ctx context.Context) *Objects {
 	ctx, stop := context.WithCancel(ctx)
-	o := &Objects{stop: stop}
-	o.mu.Lock()
-	go func() {
-		defer o.mu.Unlock()
+	o := &Objects{ctx: ctx, stop: stop, watcher: r.watcher()}
+	o.started = sync.OnceValue(func() error {
 		if err := o.start(ctx, r); err != nil {
-			o.err = r.failure(ctx, "cat-file", err, "")
+			return r.failure(ctx, "cat-file", err, "")
 		}
-	}()
+		return nil
+	})
+	if o.watcher == nil {
+		go func() { _ = o.started() }()
+	}
 	return o
 }
 
@@ -72,48 +81,79 @@ func (o *Objects) start(ctx context.Context, r *Repo) error {
 	return nil
 }
 
-// Read returns the content of the object with the given id. It is safe for
-// concurrent use. If there is no such object, the error wraps os.ErrNotExist.
+// Read returns the content of the object with the given id, which the caller must not change.
+// It is safe for concurrent use. If there is no such object, the error wraps os.ErrNotExist.
 func (o *Objects) Read(id string) ([]byte, error) {
-	if !isID(id) {
-		return nil, fmt.Errorf("read object %q: not an object id", id)
+	_, data, err := o.Named(id)
+	return data, err
+}
+
+// head returns the id of HEAD's commit, and of its tree.
+func (o *Objects) head() (commit, tree string, err error) {
+	commit, data, err := o.Named("HEAD")
+	tree, _, _ = strings.Cut(strings.TrimPrefix(string(data), "tree "), "\n")
+	return commit, tree, err
+}
+
+func (o *Objects) hasSize(id string, size int64) bool {
+	data, err := o.Read(id)
+	return err == nil && int64(len(data)) == size
+}
+
+// Named is Read for an id or for HEAD, and returns the id too.
+func (o *Objects) Named(name string) (id string, data []byte, err error) {
+	if name != "HEAD" && !isID(name) {
+		return "", nil, fmt.Errorf("read object %q: not an object id", name)
 	}
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	if o.err != nil {
-		return nil, o.err
+		return "", nil, o.err
 	}
-	data, found, err := o.request(id)
-	if err != nil {
+	if name == o.lastID {
+		return name, o.last, nil
+	}
+	if o.watcher != nil {
+		if id, data, ok := o.watcher.Object(o.ctx, name); ok {
+			o.lastID, o.last = id, data
+			return id, data, nil
+		}
+	}
+	if o.err = o.started(); o.err != nil {
+		return "", nil, o.err
+	}
+	if id, data, err = o.request(name); err != nil {
 		o.err = o.ended(err)
-		return nil, o.err
+		return "", nil, o.err
 	}
-	if !found {
-		return nil, fmt.Errorf("read object %s: %w", id, os.ErrNotExist)
+	if id == "" {
+		return "", nil, fmt.Errorf("read object %s: %w", name, os.ErrNotExist)
 	}
-	return data, nil
+	o.lastID, o.last = id, data
+	return id, data, nil
 }
 
-func (o *Objects) request(id string) (data []byte, found bool, err error) {
-	if _, err := io.WriteString(o.requests, id+"\n"); err != nil {
-		return nil, false, err
+// request returns no id for an object that is missing.
+func (o *Objects) request(name string) (id string, data []byte, err error) {
+	if _, err := io.WriteString(o.requests, name+"\n"); err != nil {
+		return "", nil, err
 	}
 	header, err := o.replies.ReadString('\n')
 	if err != nil {
-		return nil, false, err
+		return "", nil, err
 	}
-	// "id type size", or "id missing"
+	// "id type size", or "name missing"
 	fields := strings.Fields(header)
 	if len(fields) != 3 {
-		return nil, false, nil
+		return "", nil, nil
 	}
 	size, err := strconv.ParseUint(fields[2], 10, 63)
 	if err != nil {
-		return nil, false, err
+		return "", nil, err
 	}
 	data = make([]byte, size+1) // a newline follows the content
 	_, err = io.ReadFull(o.replies, data)
-	return data[:size], true, err
+	return fields[0], data[:size:size], err
 }
 
 // Close ends the process without waiting for it.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -25,14 +24,14 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 	if err != nil {
 		return nil, &Error{Code: NotARepo, Message: fmt.Sprintf("open %s: %v", dir, err), Hint: "Check the project's path."}
 	}
-	if slices.ContainsFunc(discoveryVariables, func(name string) bool { return os.Getenv(name) != "" }) {
+	if isAnySet(discoveryVariables) {
 		return openRedirected(ctx, abs)
 	}
-	root, _ := findRoot(abs)
+	root, gitDir := findRoot(abs)
 	if root == "" {
 		return nil, notARepo(abs)
 	}
-	return &Repo{Root: root}, nil
+	return &Repo{Root: root, gitDir: gitDir}, nil
 }
 
 func openRedirected(ctx context.Context, dir string) (*Repo, error) {

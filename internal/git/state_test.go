@@ -7,7 +7,7 @@ import (
 
 func stateOf(t *testing.T, r *Repo) *State {
 	t.Helper()
-	status, err := r.Status(t.Context())
+	status, err := r.Status(t.Context(), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

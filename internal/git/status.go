@@ -1,6 +1,7 @@
 package git
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -25,52 +26,71 @@ type Status struct {
 	Dirty []Entry
 }
 
-// Status compares the work tree with HEAD.
-func (r *Repo) Status(ctx context.Context) (*Status, error) {
-	// One git status scans tracked files and then untracked ones. The scans
-	// take about as long as each other, so two processes finish sooner.
-	var (
-		group                                errgroup.Group
-		status                               *Status
-		unsure, untracked, hidden, unignored []string
-	)
-	group.Go(func() (err error) {
-		untracked, hidden, err = r.scanUnwatched(ctx)
-		return err
-	})
-	group.Go(func() (err error) {
-		status, unsure, err = r.scanTracked(ctx)
-		return err
-	})
+// Status compares the work tree with HEAD. Objects may be nil; a caller that has
+// one saves a process.
+func (r *Repo) Status(ctx context.Context, objects *Objects) (*Status, error) {
+	if objects == nil {
+		objects = r.Objects(ctx)
+		defer objects.Close()
+	}
+	var group errgroup.Group
+	var unignored []string
 	if r.Unignore != nil {
 		group.Go(func() (err error) {
-			unignored, err = r.scanIgnored(ctx)
+			unignored, err = r.listIgnored(ctx)
 			return err
 		})
 	}
-	if err := group.Wait(); err != nil {
-		return nil, err
-	}
-	inHead, err := r.LookUp(ctx, status.Head, append(unsure, hidden...))
+	status, err := r.scannedStatus(ctx, objects)
 	if err != nil {
+		status, err = r.listedStatus(ctx)
+	}
+	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
-	status.Dirty = append(status.Dirty, inHead...)
-	for _, p := range append(untracked, unignored...) {
+	for _, p := range unignored {
 		status.Dirty = append(status.Dirty, Entry{Path: p})
 	}
-	// After git rm --cached a path is both deleted and untracked. The entry
-	// that knows HEAD's object comes first, and is the one kept.
-	slices.SortStableFunc(status.Dirty, byPath)
-	status.Dirty = slices.CompactFunc(status.Dirty, func(a, b Entry) bool { return a.Path == b.Path })
+	status.sort()
 	return status, nil
 }
 
-// scanTracked finds the changes to tracked files. Those for which git status
+// sort leaves one entry for each path. After git rm --cached a path is both deleted
+// and untracked. The entry that knows HEAD's object comes first, and is the one kept.
+func (s *Status) sort() {
+	slices.SortStableFunc(s.Dirty, byPath)
+	s.Dirty = slices.CompactFunc(s.Dirty, func(a, b Entry) bool { return a.Path == b.Path })
+}
+
+// listedStatus leaves all the work to git.
+func (r *Repo) listedStatus(ctx context.Context) (*Status, error) {
+	// One git status scans tracked files and then untracked ones. The scans
+	// take about as long as each other, so two processes finish sooner.
+	var group errgroup.Group
+	var untracked, hidden []string
+	group.Go(func() (err error) {
+		untracked, hidden, err = r.listUnwatched(ctx)
+		return err
+	})
+	status, unsure, err := r.listTracked(ctx)
+	if err := cmp.Or(err, group.Wait()); err != nil {
+		return nil, err
+	}
+	inHead, err := r.LookUp(ctx, status.Head, append(unsure, hidden...))
+	status.Dirty = append(status.Dirty, inHead...)
+	for _, p := range untracked {
+		status.Dirty = append(status.Dirty, Entry{Path: p})
+	}
+	return status, err
+}
+
+// listTracked finds the changes to some tracked files, or to all. Those for which git status
 // does not tell what HEAD holds are returned as unsure.
-func (r *Repo) scanTracked(ctx context.Context) (status *Status, unsure []string, err error) {
-	out, err := r.run(ctx, "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
-		"--untracked-files=no", "--no-renames", "--ignore-submodules=none")
+func (r *Repo) listTracked(ctx context.Context, paths ...string) (status *Status, unsure []string, err error) {
+	out, err := r.run(ctx, append([]string{
+		"--literal-pathspecs", "status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
+		"--untracked-files=no", "--no-renames", "--ignore-submodules=none", "--",
+	}, paths...)...)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -105,9 +125,9 @@ func (s *Status) readHeader(line string) {
 	}
 }
 
-// scanUnwatched finds the files whose edits scanTracked cannot see: untracked
+// listUnwatched finds the files whose edits listTracked cannot see: untracked
 // ones, and those hidden by assume-unchanged or skip-worktree.
-func (r *Repo) scanUnwatched(ctx context.Context) (untracked, hidden []string, err error) {
+func (r *Repo) listUnwatched(ctx context.Context) (untracked, hidden []string, err error) {
 	out, err := r.run(ctx, "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
 	if err != nil {
 		return nil, nil, err
@@ -133,9 +153,9 @@ func (r *Repo) scanUnwatched(ctx context.Context) (untracked, hidden []string, e
 	return untracked, hidden, nil
 }
 
-// scanIgnored finds the ignored files that Unignore picks. Like Walk, it leaves
+// listIgnored finds the ignored files that Unignore picks. Like Walk, it leaves
 // out installed packages and caches.
-func (r *Repo) scanIgnored(ctx context.Context) (files []string, err error) {
+func (r *Repo) listIgnored(ctx context.Context) (files []string, err error) {
 	ignored, err := r.Ignored(ctx)
 	if err != nil {
 		return nil, err

@@ -71,7 +71,11 @@ func (r *Repo) Diff(ctx context.Context, from, to string) ([]Delta, error) {
 	if err := checkRefs(from, to); err != nil {
 		return nil, err
 	}
-	out, err := r.run(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", from, to, "--")
+	return r.rawDiff(ctx, "diff-tree", from, to)
+}
+
+func (r *Repo) rawDiff(ctx context.Context, verb string, sides ...string) ([]Delta, error) {
+	out, err := r.run(ctx, slices.Concat([]string{verb, "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"}, sides, []string{"--"})...)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +84,7 @@ func (r *Repo) Diff(ctx context.Context, from, to string) ([]Delta, error) {
 		// ":oldmode newmode oldid newid status", then the path
 		meta := strings.Fields(strings.TrimPrefix(pair[0], ":"))
 		if len(pair) != 2 || len(meta) != 5 {
-			return nil, malformed("diff-tree", pair[0])
+			return nil, malformed(verb, pair[0])
 		}
 		path := pair[1]
 		deltas = append(deltas, Delta{Path: path, Old: newEntry(path, meta[0], meta[2]), New: newEntry(path, meta[1], meta[3])})

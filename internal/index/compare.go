@@ -93,7 +93,7 @@ func (ix *Index) Compare(changes []Changed) *Diff {
 		if pair := c.hashed[path]; pair != nil {
 			return pair[0]
 		}
-		return c.after.File(path).File
+		return c.after.Consult(path).File
 	})
 	diff.Base = c.before.tree
 
@@ -173,9 +173,20 @@ func (c *comparison) suspects() map[string]*FileDiff {
 	causes := map[string]*FileDiff{}
 	for path := range c.hashed {
 		causes[path] = c.changes[path]
-		c.after.File(path) // notes what resolving it reads
+		// This notes what resolving it reads, in either version.
+		if old := c.hashed[path][0]; c.after.File(path) != nil && old != nil {
+			c.after.place(path, &old.Head)
+		}
 	}
-	if movers := c.movers(); len(movers) > 0 {
+	if movers := c.movers(); len(movers) == 0 {
+		c.before.resolvers = c.after.resolvers
+		c.before.twin = func(path string) *world {
+			if c.changes[path] != nil {
+				return nil
+			}
+			return c.after
+		}
+	} else {
 		for _, id := range c.placedDifferently(c.before, func(path string) bool { return c.hashed[path] != nil }) {
 			causes[c.Path(id)] = c.blame(c.Path(id), movers)
 		}

@@ -1,13 +1,13 @@
 package index
 
 import (
+	"iter"
 	"slices"
 
 	"winnow/internal/extractor"
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
-	"winnow/internal/lang/codec"
 	"winnow/internal/lang/languages"
 )
 
@@ -30,10 +30,19 @@ func (ix *Index) Count(dir string) Counts {
 
 // CountIf sums up the files under dir that keep reports.
 func (ix *Index) CountIf(dir string, keep func(path string) bool) Counts {
-	counts := Counts{ByLanguage: map[string]int{}}
-	for path := range ix.Tree().Under(dir) {
+	return ix.count(dir, keep, true)
+}
+
+// CountNodes is CountIf without the edges, which take several times as long.
+func (ix *Index) CountNodes(dir string, keep func(path string) bool) Counts {
+	return ix.count(dir, keep, false)
+}
+
+func (ix *Index) count(dir string, keep func(path string) bool, edges bool) Counts {
+	counts, c := Counts{ByLanguage: map[string]int{}}, counter{Index: ix, edges: edges}
+	for id, path := range ix.filesUnder(dir) {
 		if keep(path) {
-			counts.addFile(ix, path)
+			c.addFile(&counts, id, path)
 		}
 	}
 	return counts
@@ -41,17 +50,33 @@ func (ix *Index) CountIf(dir string, keep func(path string) bool) Counts {
 
 // CountBy sums up the files under dir for each part that partOf puts them in.
 func (ix *Index) CountBy(dir string, partOf func(path string) string) map[string]Counts {
-	parts := map[string]Counts{}
-	for path := range ix.Tree().Under(dir) {
+	parts, c := map[string]Counts{}, counter{Index: ix, edges: true}
+	for id, path := range ix.filesUnder(dir) {
 		part := partOf(path)
 		counts, ok := parts[part]
 		if !ok {
 			counts.ByLanguage = map[string]int{}
 		}
-		counts.addFile(ix, path)
+		c.addFile(&counts, id, path)
 		parts[part] = counts
 	}
 	return parts
+}
+
+// filesUnder yields the files under dir, by path.
+func (ix *Index) filesUnder(dir string) iter.Seq2[FileID, string] {
+	return func(yield func(FileID, string) bool) {
+		id := store.NoFile
+		for path := range ix.Tree().Under(dir) {
+			// Most follow the one before.
+			if id++; id >= ix.Files() || ix.Path(id) != path {
+				id, _ = ix.FindFile(path)
+			}
+			if !yield(id, path) {
+				return
+			}
+		}
+	}
 }
 
 // CountCrossings counts the TestEdges under dir that lead into another part.
@@ -88,41 +113,43 @@ func (ix *Index) CountCrossings(dir string, partOf func(path string) string) (cr
 	return crossings
 }
 
-func (c *Counts) addFile(ix *Index, path string) {
-	id, _ := ix.FindFile(path)
+// A counter keeps its lists from file to file.
+type counter struct {
+	*Index
+	edges       bool
+	nodes, ends []ID
+}
+
+func (c *counter) addFile(counts *Counts, id FileID, path string) {
 	language, claim := languages.For(path)
-	isSuite := ix.File(id).Flags&store.Suite != 0
+	flags := c.Flags(id)
 	switch {
-	case claim == lang.Source || isSuite:
-		c.ByLanguage[language.Name]++
-	case ix.told.units[path] != nil || ix.told.edges[path] != nil:
-		c.ByLanguage[extractor.Language(path)]++
+	case claim == lang.Source || flags&store.Suite != 0:
+		counts.ByLanguage[language.Name]++
+	case c.told.units[path] != nil || c.told.edges[path] != nil:
+		counts.ByLanguage[extractor.Language(path)]++
 	default:
 		return
 	}
-	if c.CodeFiles++; isSuite {
-		c.TestFiles++
-		c.TestEdges += len(ix.told.edges[path])
+	if counts.CodeFiles++; flags&store.Suite != 0 {
+		counts.TestFiles++
+		counts.TestEdges += len(c.told.edges[path])
 	} else {
-		c.ImportEdges += len(ix.told.edges[path])
+		counts.ImportEdges += len(c.told.edges[path])
 	}
-	if ix.IsBroken(path) && !ix.state.links[path] && !lang.InFixtureFolder(path) {
-		c.Broken = append(c.Broken, path)
+	if flags&store.Broken != 0 && !c.state.links[path] && !lang.InFixtureFolder(path) {
+		counts.Broken = append(counts.Broken, path)
 	}
-	onlyTests := ix.HoldsOnlyTests(path)
-	for _, node := range ix.Nodes(id) {
-		c.add(ix.Graph, node, onlyTests)
+	c.nodes = c.appendNodes(c.nodes[:0], id)
+	for _, node := range c.nodes {
+		c.addNode(counts, node, flags&store.OnlyTests != 0)
 	}
 }
 
 // HoldsOnlyTests reports whether a file is a suite, and not code that has its tests beside it as Rust's does.
 func (ix *Index) HoldsOnlyTests(path string) bool {
 	id, ok := ix.FindFile(path)
-	if !ok || ix.File(id).Flags&store.Suite == 0 {
-		return false
-	}
-	language, _ := languages.For(path)
-	return !language.Flat || IsTestFile(ix.Facts(path))
+	return ok && ix.Flags(id)&store.OnlyTests != 0
 }
 
 func isTestEdge(from, to link.Kind) bool {
@@ -133,22 +160,23 @@ func isTestEdge(from, to link.Kind) bool {
 // may lack some of it.
 func (ix *Index) IsBroken(path string) bool {
 	id, ok := ix.FindFile(path)
-	return ok && ix.File(id).Facts != "" && codec.Head(ix.File(id).Facts).Flags&lang.Broken != 0
+	return ok && ix.Flags(id)&store.Broken != 0
 }
 
-func (c *Counts) add(g *Graph, id ID, inSuite bool) {
-	switch kind := g.Kind(id); {
+func (c *counter) addNode(counts *Counts, id ID, inSuite bool) {
+	switch kind := c.Kind(id); {
 	case kind == link.Test:
-		c.Tests++
+		counts.Tests++
 	case kind == link.Symbol && !inSuite:
-		c.Symbols++
-	case kind == link.Symbol || kind == link.Load:
-		for _, to := range g.Out(id) {
-			switch target := g.Kind(to); {
+		counts.Symbols++
+	case c.edges && (kind == link.Symbol || kind == link.Load):
+		c.ends = c.AppendOut(c.ends[:0], id)
+		for _, to := range c.ends {
+			switch target := c.Kind(to); {
 			case kind == link.Load && (target == link.Load || target == link.Unit):
-				c.ImportEdges++
+				counts.ImportEdges++
 			case isTestEdge(kind, target):
-				c.TestEdges++
+				counts.TestEdges++
 			}
 		}
 	}

@@ -79,10 +79,11 @@ type Index struct {
 	// ExtractorWarnings says where one failed.
 	Reextracted, ExtractorWarnings []string
 
-	opts    Options
-	world   *world
-	stored  *store.Snapshot
-	objects *git.Objects
+	opts  Options
+	world *world
+	// stored is nil if no snapshot was read. Earlier is the graph under the edits, which may be a newer one.
+	stored, earlier *Graph
+	objects         *git.Objects
 	// parsed holds the facts that were read from disk, with their hashes.
 	parsed map[string]*lang.File
 	state  *state
@@ -107,7 +108,7 @@ func Open(ctx context.Context, opts Options) (_ *Index, err error) {
 	go func() { loaded <- ix.load() }()
 	if opts.Repo != nil {
 		ix.objects = opts.Repo.Objects(ctx)
-		ix.Status, err = opts.Repo.Status(ctx)
+		ix.Status, err = opts.Repo.Status(ctx, ix.objects)
 	}
 	if err := errors.Join(err, <-loaded); err != nil {
 		return nil, err
@@ -145,7 +146,7 @@ func (ix *Index) isOwn(file string) bool {
 }
 
 func (ix *Index) isOutdated() bool {
-	return !ix.Written && (len(ix.state.edits) > 0 || ix.stored.Commit != ix.state.commit)
+	return !ix.Written && (len(ix.state.edits) > 0 || ix.stored.diff.Commit != ix.state.commit)
 }
 
 // Store writes a snapshot, if the stored one is not of the files on disk. IDs
@@ -158,18 +159,28 @@ func (ix *Index) Store(ctx context.Context) error {
 }
 
 // Path returns where the snapshot of a storage folder is.
-func Path(storage string) string { return filepath.Join(storage, "store") }
+func Path(dir string) string { return filepath.Join(dir, storage.Snapshot) }
+
+// Verify reads all of a stored index, and counts its tests.
+func Verify(dir string) (tests int, err error) {
+	snapshot, err := store.Verify(Path(dir))
+	if err != nil {
+		return 0, err
+	}
+	return len(newGraph(snapshot, snapshot.ReadPatch(Path(dir))).Tests()), snapshot.Close()
+}
 
 // RemoveLeftovers deletes the unfinished snapshots of writers that were killed, and counts them.
 func RemoveLeftovers(storage string) int { return store.RemoveLeftovers(Path(storage)) }
 
-func (ix *Index) load() (err error) {
+func (ix *Index) load() error {
 	if ix.opts.Fresh {
 		return nil
 	}
-	ix.stored, err = store.Open(Path(ix.opts.Storage))
-	switch {
+	switch snapshot, err := store.Open(Path(ix.opts.Storage)); {
 	case err == nil:
+		ix.stored = newGraph(snapshot, snapshot.ReadPatch(Path(ix.opts.Storage)))
+		ix.earlier = ix.stored
 	case errors.Is(err, store.ErrDamaged):
 		ix.warn("%v; rebuilding it", err)
 	case ix.opts.Mode == Existing && errors.Is(err, fs.ErrNotExist):
@@ -229,6 +240,6 @@ func (ix *Index) Close() {
 		ix.objects.Close()
 	}
 	if ix.stored != nil {
-		_ = ix.stored.Close()
+		_ = ix.stored.base.Close()
 	}
 }

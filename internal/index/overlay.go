@@ -15,24 +15,69 @@ import (
 	"winnow/internal/parallel"
 )
 
+// A reading is an edited file as it is now. It is zero for a deleted one.
+type reading struct {
+	store.File
+	// stored is its facts in the form of package codec, if it is claimed.
+	stored string
+}
+
+// readEdit also returns the file's facts, or nil.
+func readEdit(s *state, e edit, read func(path string) ([]byte, error), hash bool) (r reading, facts *lang.File) {
+	if e.deleted {
+		return r, nil
+	}
+	if r.Path = e.path; s.links[e.path] {
+		r.Flags = store.Link
+	}
+	if language, _ := languages.For(e.path); language != nil {
+		data, err := read(e.path)
+		facts = extract(e.path, data, err != nil || s.links[e.path], hash)
+		r.Content, r.stored = xxh3.Hash(data), codec.Encode(facts)
+	}
+	return r, facts
+}
+
 // overlay lays the files that differ over the stored snapshot. It reports
 // false if so many must be linked again that a new snapshot is the better way.
 func (ix *Index) overlay(s *state) bool {
-	g := newGraph(ix.stored)
-	ix.Graph = g
+	ix.Graph = ix.stored.fork()
 	ix.world = newWorld(filetree.New(s.paths, s.links, ix.read), ix.currentFacts)
-	relink := ix.applyEdits(s)
-	if s.moved {
-		for _, id := range ix.placedDifferently(ix.world, func(path string) bool { return ix.parsed[path] != nil }) {
-			relink[id] = true
+	readings, facts := make([]reading, len(s.edits)), make([]*lang.File, len(s.edits))
+	var moved []FileID
+	parallel.For(1+len(s.edits), func(_, i int) {
+		if i > 0 {
+			readings[i-1], facts[i-1] = readEdit(s, s.edits[i-1], ix.read, true)
+		} else if s.moved {
+			moved = ix.placedDifferently(ix.world, s.isEdited)
+		}
+	})
+	for i, edit := range s.edits {
+		if facts[i] != nil {
+			ix.parsed[edit.path] = facts[i]
 		}
 	}
-	for _, id := range slices.Collect(maps.Keys(relink)) {
+	return ix.apply(ix.world, s.edits, readings, moved, 8*maxOverlay)
+}
+
+// apply brings the graph of a snapshot to the state of w, given its edits and the files that
+// are placed differently in it. It gives up if it would link more files than limit.
+func (g *Graph) apply(w *world, edits []edit, readings []reading, moved []FileID, limit int) bool {
+	relink := g.applyEdits(edits, readings)
+	for _, id := range moved {
+		relink[id] = true
+	}
+	if len(relink) > limit {
+		return false
+	}
+	differing := slices.Sorted(maps.Keys(relink))
+	w.load(g.pathsOf(differing))
+	for _, id := range differing {
 		record := g.File(id)
 		before := record.Outline
 		if record.Outline = 0; record.Path != "" {
-			describe(&record, ix.world.File(record.Path))
-			g.files[id] = record
+			describe(&record, w.File(record.Path))
+			g.diff.Records[id] = record
 		}
 		if record.Outline != before || record.Path == "" {
 			for _, reader := range g.readersOfOutline(g.Path(id)) {
@@ -40,43 +85,36 @@ func (ix *Index) overlay(s *state) bool {
 			}
 		}
 	}
-	if len(relink) > 8*maxOverlay {
+	if len(relink) > limit {
 		return false
 	}
-	g.relink(ix.world, slices.Sorted(maps.Keys(relink)))
+	g.relink(w, slices.Sorted(maps.Keys(relink)))
 	return true
 }
 
+func (g *Graph) pathsOf(files []FileID) []string {
+	paths := make([]string, len(files))
+	for i, id := range files {
+		paths[i] = g.Path(id)
+	}
+	return paths
+}
+
 // applyEdits updates the records of the edited files, and returns the claimed ones.
-func (ix *Index) applyEdits(s *state) map[FileID]bool {
-	records, facts := make([]store.File, len(s.edits)), make([]*lang.File, len(s.edits))
-	parallel.For(len(s.edits), func(_, i int) {
-		edit := s.edits[i]
-		if edit.deleted {
-			return
-		}
-		records[i].Path = edit.path
-		if language, _ := languages.For(edit.path); language != nil {
-			data, err := ix.read(edit.path)
-			facts[i] = extract(edit.path, data, err != nil || s.links[edit.path], true)
-			records[i].Content, records[i].Facts = xxh3.Hash(data), codec.Encode(facts[i])
-		}
-	})
+func (g *Graph) applyEdits(edits []edit, readings []reading) map[FileID]bool {
 	claimed := map[FileID]bool{}
-	for i, edit := range s.edits {
-		id, known := ix.base.FindFile(edit.path)
-		if known {
-			records[i].Flags, records[i].Outline = ix.base.Flags(id)&store.Input, ix.base.File(id).Outline
-		} else {
-			id = ix.Files()
-			ix.newFiles[edit.path] = id
+	for i, edit := range edits {
+		record := readings[i].File
+		id, known := g.numberOf(edit.path)
+		if !known {
+			id = g.Files()
+			g.newFiles[edit.path], g.diff.NewPaths = id, append(g.diff.NewPaths, edit.path)
+		} else if old := g.File(id); !edit.deleted {
+			record.Flags, record.Outline = record.Flags|old.Flags&store.Input, old.Outline
 		}
-		if edit.deleted {
-			records[i] = store.File{}
-		}
-		ix.files[id] = records[i]
+		g.diff.Records[id], g.diff.Facts[id] = record, readings[i].stored
 		if language, _ := languages.For(edit.path); language != nil {
-			claimed[id], ix.parsed[edit.path] = true, facts[i]
+			claimed[id] = true
 		}
 	}
 	return claimed
@@ -87,7 +125,7 @@ func (ix *Index) applyEdits(s *state) map[FileID]bool {
 func (g *Graph) placedDifferently(w *world, skip func(path string) bool) (moved []FileID) {
 	for id := range g.Files() {
 		record := g.File(id)
-		if record.Facts != "" && !skip(record.Path) && link.PlacementHash(w.place(record.Path, codec.Head(record.Facts))) != record.Placement {
+		if record.Flags&store.Claimed != 0 && !skip(record.Path) && link.PlacementHash(w.place(record.Path, codec.Head(g.Front(id)))) != record.Placement {
 			moved = append(moved, id)
 		}
 	}
@@ -131,21 +169,32 @@ func expand(linker *link.Linker, f *link.File, demands []link.Demand) []link.Nod
 // relink replaces the nodes of some files, and adds the names they now demand.
 func (g *Graph) relink(w *world, files []FileID) {
 	linker := link.New(w)
+	w.load(g.pathsOf(files))
 	var before, after []edge
-	for _, file := range files {
-		before = g.appendEdges(before, file)
-	}
-	for _, file := range files {
-		old, demands := g.Nodes(file), g.demandsOn(file)
-		g.nodes[file] = nil
-		kept := map[ID]bool{}
-		for _, node := range expand(linker, w.File(g.Path(file)), demands) {
+	linked := make([][]link.Node, len(files))
+	parallel.Do(func() {
+		for i, file := range files {
+			linked[i] = expand(linker, w.File(g.Path(file)), g.demandsOn(file))
+		}
+	}, func() {
+		for _, file := range files {
+			before = g.appendEdges(before, file)
+		}
+	})
+	after = make([]edge, 0, len(before)+len(before)/8)
+	var kept Set
+	for i, file := range files {
+		old := g.Nodes(file)
+		g.diff.Members[file] = nil
+		for _, node := range linked[i] {
 			after = g.place(after, file, node)
-			kept[g.id(node.Key)] = true
+		}
+		for _, id := range g.diff.Members[file] {
+			kept.Add(id)
 		}
 		for _, id := range old {
-			if !kept[id] {
-				g.patch(id).owner = store.NoFile
+			if !kept.Has(id) {
+				g.patch(id).Owner = store.NoFile
 			}
 		}
 	}
@@ -175,11 +224,14 @@ func edgeOf(from, to ID) edge { return edge(from)<<32 | edge(to) }
 
 // appendEdges appends the edges that a file put in the graph.
 func (g *Graph) appendEdges(edges []edge, file FileID) []edge {
+	var ends []ID
 	for _, id := range g.Nodes(file) {
-		for _, to := range g.Out(id) {
+		ends = g.AppendOut(ends[:0], id)
+		for _, to := range ends {
 			edges = append(edges, edgeOf(id, to))
 		}
-		for _, from := range g.In(id) {
+		ends = g.AppendIn(ends[:0], id)
+		for _, from := range ends {
 			if g.Owner(from) == store.NoFile {
 				edges = append(edges, edgeOf(from, id))
 			}
@@ -193,12 +245,12 @@ func (g *Graph) place(edges []edge, file FileID, node link.Node) []edge {
 	id := g.id(node.Key)
 	if g.Owner(id) != file {
 		p := g.patch(id)
-		p.owner, p.label = file, node.Label
+		p.Owner, p.Label = file, node.Label
 	}
-	if _, ok := g.nodes[file]; !ok {
-		g.nodes[file] = g.Nodes(file)
+	if _, ok := g.diff.Members[file]; !ok {
+		g.diff.Members[file] = g.Nodes(file)
 	}
-	g.nodes[file] = append(g.nodes[file], id)
+	g.diff.Members[file] = append(g.diff.Members[file], id)
 	for _, to := range node.To {
 		edges = append(edges, edgeOf(id, g.id(to)))
 	}
@@ -211,30 +263,38 @@ func (g *Graph) place(edges []edge, file FileID, node link.Node) []edge {
 // replaceEdges patches only the nodes whose edges really differ, which after
 // an ordinary edit are few.
 func (g *Graph) replaceEdges(before, after []edge) {
-	slices.Sort(before)
-	slices.Sort(after)
+	parallel.Do(func() { slices.Sort(before) }, func() { slices.Sort(after) })
 	gone := map[edge]bool{}
-	var touched Set
-	for _, e := range before {
-		if _, stays := slices.BinarySearch(after, e); !stays {
-			gone[e] = true
-		}
+	for _, e := range without(before, after) {
+		gone[e] = true
 	}
+	var touched Set
 	for e := range gone {
 		for _, id := range []ID{ID(e >> 32), ID(e)} {
 			if touched.Add(id) {
 				p := g.patch(id)
-				p.out = slices.DeleteFunc(slices.Clone(p.out), func(to ID) bool { return gone[edgeOf(id, to)] })
-				p.in = slices.DeleteFunc(slices.Clone(p.in), func(from ID) bool { return gone[edgeOf(from, id)] })
+				p.Out = slices.DeleteFunc(p.Out, func(to ID) bool { return gone[edgeOf(id, to)] })
+				p.In = slices.DeleteFunc(p.In, func(from ID) bool { return gone[edgeOf(from, id)] })
 			}
 		}
 	}
-	for _, e := range slices.Compact(after) {
-		if _, known := slices.BinarySearch(before, e); !known {
-			from, to := g.patch(ID(e>>32)), g.patch(ID(e))
-			from.out, to.in = append(from.out, ID(e)), append(to.in, ID(e>>32))
+	for _, e := range slices.Compact(without(after, before)) {
+		from, to := g.patch(ID(e>>32)), g.patch(ID(e))
+		from.Out, to.In = append(from.Out, ID(e)), append(to.In, ID(e>>32))
+	}
+}
+
+// without returns the edges of one sorted list that another lacks.
+func without(edges, others []edge) (rest []edge) {
+	for _, e := range edges {
+		for len(others) > 0 && others[0] < e {
+			others = others[1:]
+		}
+		if len(others) == 0 || others[0] != e {
+			rest = append(rest, e)
 		}
 	}
+	return rest
 }
 
 // id returns the node that has a key, adding it if it is new.
@@ -242,18 +302,19 @@ func (g *Graph) id(key link.Key) ID {
 	id, ok := g.Find(key)
 	if !ok {
 		id = ID(g.Len())
-		g.newKeys, g.newIDs[key] = append(g.newKeys, key), id
+		g.diff.NewKeys, g.newIDs[key] = append(g.diff.NewKeys, key), id
 		g.patched.Add(id)
-		g.patches[id] = &patch{owner: store.NoFile}
+		g.copied.Add(id)
+		g.diff.Nodes[id] = &store.Node{Owner: store.NoFile}
 	}
 	return id
 }
 
-// patch returns a node's patch. Its lists are clipped, so appending copies them
-// out of the snapshot.
-func (g *Graph) patch(id ID) *patch {
-	if g.patched.Add(id) {
-		g.patches[id] = &patch{slices.Clip(g.base.Out(id)), slices.Clip(g.base.In(id)), g.base.Owner(id), g.base.Label(id)}
+// patch returns a node that may be changed.
+func (g *Graph) patch(id ID) *store.Node {
+	if g.copied.Add(id) {
+		g.diff.Nodes[id] = &store.Node{Out: g.Out(id), In: g.In(id), Owner: g.Owner(id), Label: g.Label(id)}
+		g.patched.Add(id)
 	}
-	return g.patches[id]
+	return g.diff.Nodes[id]
 }

@@ -2,11 +2,9 @@ package index
 
 import (
 	"context"
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -31,15 +29,21 @@ type state struct {
 	checked int
 	// moved is set if files came or went, or one that a resolver read changed.
 	moved bool
-	// committed holds the entries of commit, once they are needed.
-	committed map[string]git.Entry
-	start     time.Time
+	// listed holds what commit has at the paths that git was asked about, and committed
+	// at all of them, once that is needed.
+	listed, committed map[string]git.Entry
+	start             time.Time
 }
 
 // An edit is a path at which the work tree differs from the snapshot.
 type edit struct {
 	path           string
 	added, deleted bool
+}
+
+func (s *state) isEdited(path string) bool {
+	_, found := slices.BinarySearchFunc(s.edits, path, func(e edit, path string) int { return strings.Compare(e.path, path) })
+	return found
 }
 
 func (s *state) isFarFromSnapshot() bool {
@@ -56,21 +60,14 @@ func (s *state) isFarFromSnapshot() bool {
 // which paths can differ, and their content decides.
 func (ix *Index) scan(ctx context.Context) (*state, error) {
 	s := &state{links: map[string]bool{}, start: time.Now()}
+	if ix.stored != nil {
+		s.paths, s.links = ix.stored.paths()
+	}
 	listed, suspects, err := ix.candidates(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	s.checked = len(suspects)
-	old := ix.stored
-	if old != nil {
-		s.paths = make([]string, old.Files())
-		for id := range store.FileID(old.Files()) {
-			s.paths[id] = old.Path(id)
-			if old.Flags(id)&store.Link != 0 {
-				s.links[s.paths[id]] = true
-			}
-		}
-	}
+	s.checked, s.listed = len(suspects), listed
 	found := make([]finding, len(suspects))
 	if err := parallel.Until(ctx, len(suspects), func(_, i int) { found[i] = ix.inspect(suspects[i], listed) }); err != nil {
 		return nil, err
@@ -117,7 +114,11 @@ func withPaths(paths []string, present map[string]bool) []string {
 // snapshot. For those that git vouches for, listed has the entry in HEAD.
 func (ix *Index) candidates(ctx context.Context, s *state) (listed map[string]git.Entry, suspects []string, err error) {
 	listed = map[string]git.Entry{}
-	old, repo := ix.stored, ix.opts.Repo
+	repo := ix.opts.Repo
+	var old *store.Patch
+	if ix.stored != nil {
+		old = &ix.stored.diff
+	}
 	if repo == nil {
 		s.dirty, err = git.Walk(ix.opts.Root)
 		s.dirty = slices.DeleteFunc(s.dirty, ix.isOwn)
@@ -157,8 +158,8 @@ func (ix *Index) candidates(ctx context.Context, s *state) (listed map[string]gi
 	}
 	if old != nil && (!related || s.commit == "") {
 		// What git lists nowhere is gone, or is ignored by now.
-		for id := range store.FileID(old.Files()) {
-			listed[old.Path(id)] = s.committed[old.Path(id)]
+		for _, path := range s.paths {
+			listed[path] = s.committed[path]
 		}
 	}
 	suspects = slices.AppendSeq(slices.Clone(s.dirty), maps.Keys(listed))
@@ -200,46 +201,10 @@ func (ix *Index) inspect(path string, listed map[string]git.Entry) (f finding) {
 	}
 	f.moves = f.exists != f.known || f.link != (old.Flags&store.Link != 0)
 	f.differs = f.moves
-	if !f.differs && (old.Facts != "" || old.Flags&store.Input != 0) {
+	if !f.differs && old.Flags&(store.Claimed|store.Input) != 0 {
 		data, _ := ix.read(path)
 		f.differs = xxh3.Hash(data) != old.Content
 		f.moves = f.differs && old.Flags&store.Input != 0
 	}
 	return f
-}
-
-func (ix *Index) abs(path string) string {
-	return filepath.Join(ix.opts.Root, filepath.FromSlash(path))
-}
-
-// maxFileSize bounds what is read of one file. Larger source is not parsed.
-const maxFileSize = 64 << 20
-
-var errTooLarge = errors.New("file is too large to read")
-
-// read returns a file's bytes, or a link's target.
-func (ix *Index) read(path string) ([]byte, error) {
-	data, _, err := ix.readWithTime(path)
-	return data, err
-}
-
-// readWithTime also returns when the file was last written, as of after the read.
-func (ix *Index) readWithTime(path string) ([]byte, time.Time, error) {
-	info, err := os.Lstat(ix.abs(path))
-	switch {
-	case err != nil:
-		return nil, time.Time{}, err
-	case info.Mode()&fs.ModeSymlink != 0:
-		target, err := os.Readlink(ix.abs(path))
-		return []byte(strings.ReplaceAll(target, string(filepath.Separator), "/")), info.ModTime(), err
-	case !info.Mode().IsRegular():
-		return nil, info.ModTime(), fs.ErrInvalid
-	case info.Size() > maxFileSize:
-		return nil, info.ModTime(), errTooLarge
-	}
-	data, err := os.ReadFile(ix.abs(path))
-	if after, gone := os.Lstat(ix.abs(path)); gone == nil {
-		return data, after.ModTime(), err
-	}
-	return data, time.Now(), err
 }

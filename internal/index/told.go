@@ -42,12 +42,19 @@ type toldEdge struct {
 // In is Graph.In without the edges that extractors gave. A selection asks it
 // whether tests account for a file, and widens if they do not. An extractor's word
 // must not spare that, so its edges count only in the walks, which ask the Graph.
-func (ix *Index) In(id ID) []ID {
+func (ix *Index) In(id ID) []ID { return ix.AppendIn(make([]ID, 0, ix.Graph.CountIn(id)), id) }
+
+// AppendIn appends what In returns.
+func (ix *Index) AppendIn(list []ID, id ID) []ID {
+	all := ix.Graph.AppendIn(list, id)
 	if ix.told.targets.Has(id) {
-		return slices.DeleteFunc(slices.Clone(ix.Graph.In(id)), ix.told.hubs.Has)
+		return all[:len(list)+len(slices.DeleteFunc(all[len(list):], ix.told.hubs.Has))]
 	}
-	return ix.Graph.In(id)
+	return all
 }
+
+// CountIn counts what In returns.
+func (ix *Index) CountIn(id ID) int { return len(ix.In(id)) }
 
 // IsTold reports whether a node is one through which an extractor's dependencies go.
 func (ix *Index) IsTold(id ID) bool { return ix.told.hubs.Has(id) }
@@ -111,8 +118,8 @@ func (t *teller) addUnits(path string, units []extractor.Unit) {
 		if id, ok := t.Find(key); ok && t.Owner(id) == file {
 			continue
 		}
-		if facts := t.File(file).Facts; parsed == nil && facts != "" {
-			parsed = codec.Decode(facts).Symbols[1:]
+		if parsed == nil && t.Flags(file)&store.Claimed != 0 {
+			parsed = codec.Decode(t.Stored(file)).Symbols[1:]
 		}
 		// Whatever reaches the code at its lines reaches the unit.
 		var holders []link.Key
@@ -147,7 +154,7 @@ func symbolKind(unitType string) lang.SymbolKind {
 
 // wholeKey returns the node that all users of a file reach.
 func (t *teller) wholeKey(file FileID) link.Key {
-	if t.File(file).Facts == "" {
+	if t.Flags(file)&store.Claimed == 0 {
 		return link.ContentKey(t.Path(file))
 	}
 	return link.LoadKey(t.Path(file))

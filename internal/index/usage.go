@@ -1,7 +1,6 @@
 package index
 
 import (
-	"cmp"
 	"encoding/binary"
 	"path"
 	"slices"
@@ -22,7 +21,7 @@ func (ix *Index) Fingerprint() uint64 {
 	sums := binary.LittleEndian.AppendUint64(make([]byte, 0, 8+32*ix.Files()), store.Build())
 	for id := range ix.Files() {
 		f := ix.File(id)
-		for _, sum := range [...]uint64{xxh3.HashString(f.Path), xxh3.HashString(f.Facts), f.Content, f.Placement} {
+		for _, sum := range [...]uint64{xxh3.HashString(f.Path), uint64(f.Flags &^ store.Input), f.Content, f.Placement} {
 			sums = binary.LittleEndian.AppendUint64(sums, sum)
 		}
 	}
@@ -123,9 +122,6 @@ func (ix *Index) Usage(files []*link.File, isTestCode func(*link.File) bool) *Us
 			}
 		}
 	}
-	slices.SortFunc(u.Tests, func(a, b ID) int {
-		return cmp.Or(strings.Compare(ix.Path(ix.Owner(a)), ix.Path(ix.Owner(b))), strings.Compare(ix.Label(a), ix.Label(b)))
-	})
 	for position, test := range u.Tests {
 		u.users[u.place(test)].Add(int32(position))
 		for _, entry := range ix.Out(test) {
@@ -205,6 +201,7 @@ func (u *Usage) hasOneName(module ID) bool {
 // and ends the same in whatever order the nodes are taken.
 func (u *Usage) spread() {
 	queued := make([]bool, u.Len())
+	var ends []ID
 	for round := slices.Clone(u.Tests); len(round) > 0; {
 		var next []ID
 		for _, from := range round {
@@ -213,7 +210,8 @@ func (u *Usage) spread() {
 			if u.Kind(from).IsEnabler() {
 				side = 2
 			}
-			for _, to := range u.Out(from) {
+			ends = u.AppendOut(ends[:0], from)
+			for _, to := range ends {
 				if u.users[u.at[to]].count == Many || !u.follows(from, to) {
 					continue
 				}
@@ -239,7 +237,7 @@ func (u *Usage) Direct() [][]int32 {
 	// These hold the latest test, plus one, that met a node, and that asked for a fixture.
 	met, asked := make([]int32, u.Len()), make([]int32, u.Len())
 	isRequest := func(id ID) bool { return u.Kind(id) == link.Request || u.Kind(id) == link.StrictRequest }
-	var stack []ID
+	var stack, ends []ID
 	for position, test := range u.Tests {
 		mark := int32(position + 1)
 		for stack = append(stack, test); len(stack) > 0; {
@@ -253,13 +251,14 @@ func (u *Usage) Direct() [][]int32 {
 					continue
 				}
 			}
-			out, side := u.Out(from), met
+			side := met
 			if u.Kind(from).IsEnabler() {
 				if side = asked; !u.fixtures.Has(from) {
 					continue
 				}
 			}
-			for _, to := range out {
+			ends = u.AppendOut(ends[:0], from)
+			for _, to := range ends {
 				if side[to] == mark || u.Kind(to).IsGate() && !isRequest(to) || !u.follows(from, to) {
 					continue
 				}

@@ -23,12 +23,12 @@ func (ix *Index) lostSinceSnapshot(tests []*link.File) (found []Vanished) {
 		isTest[f.Path] = true
 	}
 	for _, file := range ix.Differing {
-		id, known := ix.base.FindFile(file)
-		if !known || ix.base.File(id).Facts == "" || ix.IsBroken(file) {
+		id, known := ix.earlier.FindFile(file)
+		if !known || ix.earlier.Flags(id)&store.Claimed == 0 || ix.IsBroken(file) {
 			continue
 		}
-		for _, symbol := range codec.Decode(ix.base.File(id).Facts).Symbols {
-			lost, ok := ix.base.Find(link.SymbolKey(file, symbol.Name))
+		for _, symbol := range codec.Decode(ix.earlier.Stored(id)).Symbols {
+			lost, ok := ix.earlier.Find(link.SymbolKey(file, symbol.Name))
 			// No test names a method that runs implicitly.
 			if !ok || ix.Owner(lost) != store.NoFile || symbol.Flags&lang.Implicit != 0 {
 				continue
@@ -70,15 +70,15 @@ func (ix *Index) holders(file, owner string, isTest map[string]bool) (holders Se
 	var ways []ID
 	// A Go type may be declared in any file of its package, whose folder names the space.
 	for _, key := range []link.Key{link.SymbolKey(file, owner), link.SpaceKey(path.Dir(file), owner)} {
-		if id, ok := ix.base.Find(key); ok && holders.Add(id) {
+		if id, ok := ix.earlier.Find(key); ok && holders.Add(id) {
 			ways = append(ways, id)
 		}
 	}
 	for ; len(ways) > 0; ways = ways[1:] {
-		for _, from := range ix.base.In(ways[0]) {
+		for _, from := range ix.earlier.In(ways[0]) {
 			switch kind := ix.Kind(from); {
 			// A test file's load counts only for its own code, such as a hook outside any suite.
-			case kind == link.Load && (ix.Kind(ways[0]) != link.Name || !isTest[ix.base.Path(ix.base.Owner(from))]):
+			case kind == link.Load && (ix.Kind(ways[0]) != link.Name || !isTest[ix.earlier.Path(ix.earlier.Owner(from))]):
 			case kind == link.Types, kind == link.Outline, kind == link.Unit, kind == link.Exposure, kind == link.ExposedName, kind == link.Pattern:
 			case kind == link.Member && ix.Kind(ways[0]) != link.Request && ix.Kind(ways[0]) != link.StrictRequest:
 			case holders.Add(from):
@@ -92,7 +92,7 @@ func (ix *Index) holders(file, owner string, isTest map[string]bool) (holders Se
 // mayHold reports whether a symbol of a test file may have a value of a type: by
 // itself, through its test's set-up, or as a helper that is given one.
 func (ix *Index) mayHold(user ID, holders Set) bool {
-	callers := ix.base.In(user)
+	callers := ix.earlier.In(user)
 	return holders.Has(user) || slices.ContainsFunc(callers, holders.Has) || !slices.ContainsFunc(callers, func(id ID) bool { return ix.Kind(id) == link.Test })
 }
 
@@ -100,14 +100,14 @@ func (ix *Index) mayHold(user ID, holders Set) bool {
 func (ix *Index) strandedBy(lost ID, isMethod bool) (users []ID) {
 	var seen Set
 	for ways := []ID{lost}; len(ways) > 0; ways = ways[1:] {
-		for _, from := range ix.base.In(ways[0]) {
+		for _, from := range ix.earlier.In(ways[0]) {
 			switch kind := ix.Kind(from); {
 			case kind == link.Symbol:
 				if owner := ix.Owner(from); owner != store.NoFile && !ix.Kind(ways[0]).IsGate() &&
 					(slices.Contains(ix.Out(from), ways[0]) || !slices.Contains(ix.Differing, ix.Path(owner)) && !ix.usesAnew(from)) {
 					users = append(users, from)
 				}
-			case kind == link.Name && ix.base.Label(from) != "", kind == link.Hub, kind == link.Member, kind.IsGate():
+			case kind == link.Name && ix.earlier.Label(from) != "", kind == link.Hub, kind == link.Member, kind.IsGate():
 				// A path such as Cart.empty leads to the type as well, which is still there.
 				if seen.Add(from) && (isMethod && kind == link.Name && ix.Kind(ways[0]) == link.Member || !ix.leadsToCode(from, 0)) {
 					ways = append(ways, from)
@@ -121,7 +121,7 @@ func (ix *Index) strandedBy(lost ID, isMethod bool) (users []ID) {
 // usesAnew reports whether a symbol has come to use code that it did not, as when its import resolves elsewhere.
 func (ix *Index) usesAnew(user ID) bool {
 	return slices.ContainsFunc(ix.Out(user), func(to ID) bool {
-		return ix.Kind(to) == link.Name && !slices.Contains(ix.base.Out(user), to) && ix.leadsToCode(to, 0)
+		return ix.Kind(to) == link.Name && !slices.Contains(ix.earlier.Out(user), to) && ix.leadsToCode(to, 0)
 	})
 }
 

@@ -19,6 +19,8 @@ type world struct {
 	facts     func(path string) *lang.File
 	files     map[string]*link.File
 	resolvers map[*lang.Language]lang.Resolver
+	// twin, if set, returns a world in which a file is the same, or nil.
+	twin func(path string) *world
 }
 
 func newWorld(tree *filetree.Tree, facts func(string) *lang.File) *world {
@@ -42,13 +44,34 @@ func (w *world) IsCode(path string) bool { return languages.IsSource(path) && w.
 
 // File implements link.World.
 func (w *world) File(path string) *link.File {
+	f := w.Consult(path)
+	if f != nil && f.Resolve != nil {
+		f.Place, f.Resolve = w.place(path, &f.Head), nil
+	}
+	return f
+}
+
+// Consult implements link.World. Most of a file's imports have no part in what another
+// asks of it, so where it can it resolves each only when that is needed.
+func (w *world) Consult(path string) *link.File {
+	if w.twin != nil && w.twin(path) != nil {
+		return w.twin(path).Consult(path)
+	}
 	f, ok := w.files[path]
 	if ok {
 		return f
 	}
 	if language, _ := languages.For(path); language != nil && w.tree.IsFile(path) {
-		facts := w.facts(path)
-		f = &link.File{File: facts, Path: path, Language: language, Place: w.place(path, &facts.Head)}
+		f = &link.File{File: w.facts(path), Path: path, Language: language}
+		head := f.Head
+		if language.ImportsApart {
+			head.Imports = nil
+			f.Resolve = func(at int32) lang.Resolution {
+				head.Imports = f.Imports[at : at+1]
+				return w.place(path, &head).Imports[0]
+			}
+		}
+		f.Place = w.place(path, &head)
 	}
 	w.files[path] = f
 	return f
@@ -69,13 +92,23 @@ func (w *world) load(paths []string) {
 
 // describe fills in the parts of a record that come from linking.
 func describe(record *store.File, f *link.File) {
-	record.Project, record.Unit = f.Place.Project, f.Place.Unit
+	record.Place = store.Place{Project: f.Place.Project, Unit: f.Place.Unit, Constraint: f.Constraint}
 	record.Placement, record.Outline = link.PlacementHash(f.Place), f.Outline()
-	record.Runner, record.Dir, record.Config = "", "", ""
-	record.Flags &^= store.Suite
+	record.Flags = record.Flags&(store.Link|store.Input) | store.Claimed
+	if f.Flags&lang.Broken != 0 {
+		record.Flags |= store.Broken
+	}
+	if f.Flags&lang.Constrained != 0 {
+		record.Flags |= store.Constrained
+	}
+	if slices.Contains(f.Imports, lang.Import{Spec: "C"}) {
+		record.Flags |= store.Cgo
+	}
 	if suite := f.Place.Suite; suite != nil {
 		record.Runner, record.Dir, record.Config = suite.Runner, suite.Dir, suite.Config
-		record.Flags |= store.Suite
+		if record.Flags |= store.Suite; !f.Language.Flat || IsTestFile(f) {
+			record.Flags |= store.OnlyTests
+		}
 	}
 }
 

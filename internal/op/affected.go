@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"winnow/internal/parallel"
 	"winnow/internal/runner"
 	"winnow/internal/selection"
 	"winnow/internal/text"
@@ -150,7 +151,12 @@ func (c *choice) summary() *Affected {
 func (c *choice) result(limit int) *Affected {
 	rows := c.Rows()
 	result := c.summary()
-	if result.Commands = c.fromProject(c.plan(rows, nil)); len(result.Commands) > 0 {
+	listed := rows
+	if result.Truncated = limit > 0 && len(rows) > limit; result.Truncated {
+		listed = rows[:limit]
+	}
+	parallel.Do(func() { result.Commands = c.fromProject(c.plan(rows, nil)) }, func() { result.Affected = c.affectedFiles(listed) })
+	if len(result.Commands) > 0 {
 		result.Framework, result.RunCommand = text.OrNull(result.Commands[0].Runner), text.OrNull(runner.Shell(result.Commands))
 	}
 	for _, row := range rows {
@@ -161,9 +167,11 @@ func (c *choice) result(limit int) *Affected {
 			}
 		}
 	}
-	if result.Truncated = limit > 0 && len(rows) > limit; result.Truncated {
-		rows = rows[:limit]
-	}
+	return result
+}
+
+func (c *choice) affectedFiles(rows []selection.Row) []AffectedFile {
+	files := make([]AffectedFile, 0, len(rows))
 	for _, row := range rows {
 		file := AffectedFile{
 			TestFile: c.options.Relative(row.File), SourceFile: c.options.Relative(row.Best.Source),
@@ -172,9 +180,9 @@ func (c *choice) result(limit int) *Affected {
 		if !row.Whole {
 			file.Tests = row.Names
 		}
-		result.Affected = append(result.Affected, file)
+		files = append(files, file)
 	}
-	return result
+	return files
 }
 
 func (c *choice) changedFiles() []ChangedFile {

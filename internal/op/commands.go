@@ -3,13 +3,13 @@ package op
 import (
 	"path"
 	"slices"
+	"strings"
 
 	"winnow/internal/config"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
-	"winnow/internal/lang/codec"
 	"winnow/internal/lang/languages"
 	"winnow/internal/runner"
 	"winnow/internal/selection"
@@ -60,13 +60,13 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 	last := ""
 	for i := range c.Tests {
 		if test := &c.Tests[i]; !test.IsWhole() && test.File != last {
-			record := c.record(test.File)
+			record := c.ix.File(c.ix.Owner(test.ID))
 			last, partialDirs[path.Dir(test.File)], partialGroups[groupKey{record.Runner, record.Dir, record.Config}] = test.File, true, true
 		}
 	}
 	at := map[groupKey]int{}
 	for _, row := range rows {
-		record := c.record(row.File)
+		record := c.ix.File(c.ix.Owner(row.Best.ID))
 		key := groupKey{record.Runner, record.Dir, record.Config}
 		if _, ok := at[key]; !ok {
 			at[key] = len(groups)
@@ -84,15 +84,14 @@ func (c *choice) groups(rows []selection.Row) (groups []runner.Group) {
 			file.Included = c.isIncluded(row.File)
 		}
 		if record.Runner == "go" {
-			head := codec.Head(record.Facts)
-			if head.Constraint != "" {
-				file.Tags = []string{head.Constraint}
+			if record.Constraint != "" {
+				file.Tags = []string{record.Constraint}
 			}
-			if dir := path.Dir(row.File); !partialDirs[dir] || head.Flags&lang.Broken != 0 {
+			if dir := path.Dir(row.File); !partialDirs[dir] || record.Flags&store.Broken != 0 {
 				group.WholeDirs[dir] = true
 			}
-			if dir := path.Dir(row.File); head.Flags&lang.Constrained != 0 && !group.PlainDirs[dir] {
-				group.PlainDirs[dir] = c.hasPlainFile(dir)
+			if _, known := group.PlainDirs[path.Dir(row.File)]; !known && record.Flags&store.Constrained != 0 {
+				group.PlainDirs[path.Dir(row.File)] = c.hasPlainFile(path.Dir(row.File))
 			}
 		}
 		group.Files = append(group.Files, file)
@@ -130,11 +129,7 @@ func (c *choice) hasPlainFile(dir string) bool {
 	names, _ := c.ix.Tree().List(dir)
 	return slices.ContainsFunc(names, func(name string) bool {
 		record := c.record(path.Join(dir, name))
-		if record.Unit != dir {
-			return false
-		}
-		head := codec.Head(record.Facts)
-		return head.Flags&lang.Constrained == 0 && !slices.Contains(head.Imports, lang.Import{Spec: "C"})
+		return strings.TrimSuffix(record.Unit, " [test]") == dir && record.Flags&(store.Constrained|store.Cgo) == 0
 	})
 }
 

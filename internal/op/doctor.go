@@ -112,7 +112,7 @@ func (p *project) checkRepository(ctx context.Context) Check {
 		// Runs are recorded anywhere, and only a selection needs git.
 		return troubled(CheckWarn, p.noRepo, "Run `git status` to see what is wrong.")
 	}
-	status, err := p.repo.Status(ctx)
+	status, err := p.repo.Status(ctx, nil)
 	if err != nil {
 		return troubled(CheckFail, err, "Repair the repository until `git status` works.")
 	}

@@ -58,7 +58,7 @@ func (p *project) checkIgnored(ctx context.Context) Check {
 
 func (p *project) checkIndex() Check {
 	file := index.Path(p.storage)
-	snapshot, err := store.Open(file)
+	tests, err := index.Verify(p.storage)
 	switch {
 	case storage.IsAbsent(err):
 		return fine("none yet; the first command that needs one builds it")
@@ -69,8 +69,7 @@ func (p *project) checkIndex() Check {
 	case err != nil:
 		return Check{Status: CheckWarn, Message: fmt.Sprintf("cannot read %s: %v", file, err), Hint: "Remove it, and run `winnow analyze`."}
 	}
-	defer func() { _ = snapshot.Close() }()
-	return fine("%s, %s", Plural(len(snapshot.Tests), "test"), sizeOf(file))
+	return fine("%s, %s", Plural(tests, "test"), sizeOf(file, filepath.Join(p.storage, storage.Patch)))
 }
 
 // sizeOf writes the size of those of the files that exist.

@@ -20,6 +20,7 @@ import (
 	"winnow/internal/profile"
 	"winnow/internal/storage"
 	"winnow/internal/toolgroup"
+	"winnow/internal/watch"
 )
 
 // An Env is the surroundings of one call. The caller must call Close.
@@ -138,6 +139,7 @@ func (e *Env) locate(ctx context.Context) (*project, error) {
 	p := &project{Env: e, root: dir, scope: "."}
 	if p.repo, p.noRepo = git.Open(ctx, dir); p.noRepo == nil {
 		p.root = p.repo.Root
+		p.repo.Watcher = watch.NewClient(p.root)
 		if given == "" && !e.staysIn(dir) {
 			e.dir = p.root
 		}

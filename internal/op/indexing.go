@@ -163,7 +163,7 @@ func update(ctx context.Context, env *Env, args ShardArgs) (*Update, error) {
 	if err != nil {
 		return nil, err
 	}
-	counts := v.count(ix)
+	counts := ix.CountNodes(v.dir, v.inShard)
 	updated := slices.Compact(slices.Sorted(slices.Values(append(onlyCode(ix.Differing), ix.Reextracted...))))
 	updated = slices.DeleteFunc(updated, func(file string) bool { return !v.inShard(file) })
 	return &Update{

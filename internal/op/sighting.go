@@ -164,7 +164,7 @@ func (s *sighting) confirm(ctx context.Context, started time.Time, reports []str
 	if w.State == nil {
 		return
 	}
-	status, err := w.Repo.Status(ctx)
+	status, err := w.Repo.Status(ctx, nil)
 	if err != nil || status.Head != s.head {
 		w.State, w.OnDisk = nil, false
 		return

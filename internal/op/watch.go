@@ -32,6 +32,8 @@ type Watching struct {
 	Status       string  `json:"status"`
 	IntervalSecs float64 `json:"interval_secs"`
 	Watcher      string  `json:"watcher"`
+	// Answers is set if other commands ask this one what has changed, and do not scan.
+	Answers bool `json:"answers_commands"`
 	// Update is what the round of --once did.
 	Update *Update `json:"update,omitempty"`
 }
@@ -60,6 +62,7 @@ func watchTree(ctx context.Context, env *Env, args WatchArgs) (*Watching, error)
 		watching.Update, err = update(ctx, env, ShardArgs{})
 		return watching, err
 	}
+	watching.Answers = watcher.Answers()
 	env.Emit(watching)
 	for warned := []string(nil); ; {
 		var failed bool

@@ -72,7 +72,7 @@ func planGo(j *job) []Command {
 		add(goPatterns(j, batch))
 	}
 	if len(commands) > 0 && j.custom() == nil {
-		commands[0].notes = excludedNote(j)
+		commands[0].lateNotes = func() []string { return excludedNote(j) }
 	}
 	return commands
 }
@@ -100,7 +100,8 @@ func goPackages(j *job) []*goPackage {
 		at(dir).whole = true
 	}
 	return slices.DeleteFunc(packages, func(p *goPackage) bool {
-		p.built = p.built || j.plainDirs[p.dir] || hasUnconstrainedFile(j.Options, p.dir)
+		plain, known := j.plainDirs[p.dir]
+		p.built = p.built || plain || !known && hasUnconstrainedFile(j.Options, p.dir)
 		return !p.built && !j.exists(p.dir)
 	})
 }
@@ -154,6 +155,10 @@ func hasUnconstrainedFile(o Options, dir string) bool {
 
 // builtEverywhere reports whether a file's name ties it to no platform.
 func builtEverywhere(name string) bool {
+	// Only a word after an underscore can name one.
+	if stem := strings.TrimSuffix(name, "_test.go"); !strings.Contains(stem, "_") && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "_") {
+		return true
+	}
 	return matchGoFile(build.Context{GOOS: "none", GOARCH: "none"}, name, nil)
 }
 

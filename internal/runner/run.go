@@ -55,7 +55,7 @@ func (s *session) runAll(commands []Command) (int, error) {
 		if s.stopped() {
 			break
 		}
-		for _, note := range c.notes {
+		for _, note := range c.allNotes() {
 			s.warn(note)
 		}
 		drive := c.drive

@@ -39,7 +39,7 @@ type Group struct {
 	// WholeDirs holds the Go package folders, relative to the root, whose every
 	// test is selected.
 	WholeDirs map[string]bool
-	// PlainDirs holds Go package folders that are known to have a file which
+	// PlainDirs says of some Go package folders whether they have a file which
 	// every build includes. Any other is read to find that out.
 	PlainDirs map[string]bool
 	Files     []File
@@ -73,6 +73,8 @@ type Command struct {
 
 	// notes are shown to the user before the command starts.
 	notes []string
+	// lateNotes gives those that are too slow to find for a command that is only printed.
+	lateNotes func() []string
 	// missing says what to do if the program is not found.
 	missing string
 	// drive, if set, takes the place of simply running the command.
@@ -157,4 +159,11 @@ func runnerIn(words []string) *runner {
 		}
 	}
 	return nil
+}
+
+func (c *Command) allNotes() []string {
+	if c.lateNotes != nil {
+		return c.lateNotes()
+	}
+	return c.notes
 }

@@ -69,14 +69,15 @@ func (s *Selection) seedFile(change *index.FileDiff) (item dataChange, ok bool) 
 		s.seedForeign(change, language)
 	}
 	if !isCode || isUnknown {
-		s.seedGuesses(change, nil)
+		s.guesses = append(s.guesses, guess{FileDiff: change})
 		return item, true
 	}
 	unloaded := false
 	if edited {
-		loaders := s.loaders(change)
-		s.seedGuesses(change, loaders)
-		unloaded = !loaders.hasTest || language.Native
+		id, known := s.ix.FindFile(change.Path)
+		isSuite := known && s.ix.Flags(id)&store.Suite != 0
+		s.guesses = append(s.guesses, guess{change, true, isSuite && s.ix.Facts(change.Path).AmongTests()})
+		unloaded = language.Native || !s.isLoadedByTest(change)
 	}
 	// Code that no test loads may be some test's input. If it is not there at
 	// all, nothing says what used it.
@@ -97,69 +98,6 @@ func (s *Selection) seedReaders(change *index.FileDiff, name string) bool {
 		s.named.seedKey(link.LoadKey(name), from)
 	}
 	return found || s.isTested(link.ImportedKey(name))
-}
-
-// A loaderSet describes the files that load a changed one, at any distance.
-type loaderSet struct {
-	projects, units map[string]bool
-	hasTest         bool
-}
-
-func (s *Selection) loaders(change *index.FileDiff) *loaderSet {
-	set := &loaderSet{projects: map[string]bool{change.Project: true}, units: map[string]bool{}}
-	var seen index.Set
-	var queue []index.ID
-	visit := func(key link.Key) {
-		if id, ok := s.ix.Find(key); ok && seen.Add(id) {
-			queue = append(queue, id)
-		}
-	}
-	visit(link.LoadKey(change.Path))
-	for _, unit := range change.Units {
-		visit(link.UnitKey(unit))
-	}
-	var files index.Set
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, from := range s.ix.In(queue[0]) {
-			owner := s.ix.Owner(from)
-			if kind := s.ix.Kind(from); kind == link.Unit && seen.Add(from) {
-				queue = append(queue, from)
-			} else if kind != link.Name && owner != store.NoFile && files.Add(index.ID(owner)) {
-				record := s.ix.File(owner)
-				set.projects[record.Project], set.units[record.Unit] = true, true
-				set.hasTest = set.hasTest || record.Flags&store.Suite != 0
-				visit(link.LoadKey(record.Path))
-			}
-		}
-	}
-	return set
-}
-
-// seedGuesses seeds the code that may run anything. Loaders is nil for data.
-func (s *Selection) seedGuesses(change *index.FileDiff, loaders *loaderSet) {
-	guess := func(key link.Key, what string) { s.guessed.seedKey(key, &origin{change.Path, what, Dynamic}) }
-	if loaders == nil && (isInert(change.Path) || lang.InTestFolder(change.Path) || lang.InFixtureFolder(change.Path)) {
-		return
-	}
-	if loaders != nil {
-		for unit := range loaders.units {
-			guess(link.AnyInUnitKey(unit), "a second start of the test binary")
-		}
-		if f := s.ix.Facts(change.Path); f != nil && f.Place.Suite != nil && f.AmongTests() {
-			return // only its runner starts a test file
-		}
-		for project := range loaders.projects {
-			guess(link.AnyInProjectKey(project), "code that cannot be followed")
-			if id, ok := s.ix.Find(link.AnyInProjectKey(project)); ok && s.guessed.seeds[id] != nil {
-				s.evaluators[id] = s.guessed.seeds[id]
-			}
-		}
-	}
-	if s.anyCode == nil {
-		s.anyCode = &origin{change.Path, path.Base(change.Path), Dynamic}
-	}
-	guess(link.AnyProcessKey(), "a program that is not known")
-	guess(link.RemoteKey(), "a server over the network")
 }
 
 // seedFolder seeds the loading of the code under dir that fits, and reports

@@ -9,7 +9,6 @@ import (
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
-	"winnow/internal/lang/codec"
 )
 
 // This file adds the tests that are needed only to notice a compile error.
@@ -37,7 +36,7 @@ func (s *Selection) checkCompilation() {
 	})
 	for tests := range byFile(s.Tests) {
 		c.first[tests[0].file] = &tests[0]
-		if slices.ContainsFunc(tests, func(test Test) bool { return test.Selected }) && c.counts(&tests[0]) {
+		if anySelected(tests) && c.counts(&tests[0]) {
 			c.start(&tests[0])
 		}
 	}
@@ -47,12 +46,9 @@ func (s *Selection) checkCompilation() {
 	if reshapedBy == "" {
 		return
 	}
-	var files index.Set
 	users := map[string]bool{}
-	for _, id := range s.named.order {
-		if owner := s.ix.Owner(id); owner != store.NoFile && files.Add(index.ID(owner)) {
-			users[s.ix.File(owner).Unit] = true
-		}
+	for place := range s.ix.Places(s.ix.Owners(s.named.seen)) {
+		users[place.Unit] = true
 	}
 	for _, unit := range slices.Sorted(maps.Keys(users)) {
 		c.require(unit, reshapedBy)
@@ -69,7 +65,7 @@ func (s *Selection) checkBuilds() {
 				// The empty name, which comes first, stands for the whole file.
 				firsts[dir], dirs = &tests[len(tests)-1], append(dirs, dir)
 			}
-			builds[dir] = builds[dir] || slices.ContainsFunc(tests, func(test Test) bool { return test.Selected })
+			builds[dir] = builds[dir] || anySelected(tests)
 		}
 	}
 	for _, change := range s.diff.Files {
@@ -91,13 +87,14 @@ type compilation struct {
 	*Selection
 	first    map[index.FileID]*Test
 	compiled index.Set
+	// pending holds what is compiled, and has not been followed.
+	pending, ends []index.ID
 	// everyBuild is set if the change touches a file without build constraints.
 	everyBuild bool
 }
 
 func (s *Selection) isConstrained(file index.FileID) bool {
-	facts := s.ix.File(file).Facts
-	return facts != "" && codec.Head(facts).Flags&lang.Constrained != 0
+	return s.ix.Flags(file)&store.Constrained != 0
 }
 
 // counts reports whether a test is part of the builds that the change is.
@@ -110,22 +107,27 @@ func isBuildStep(kind link.Kind) bool {
 // start notes that a test's file runs.
 func (c *compilation) start(test *Test) {
 	setup, _ := c.ix.Find(link.SetupKey(test.File))
-	for stack := []index.ID{setup}; len(stack) > 0; {
-		id := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		for _, to := range c.ix.Out(id) {
-			if isBuildStep(c.ix.Kind(to)) && c.compiled.Add(to) {
-				stack = append(stack, to)
+	c.pending = append(c.pending, setup)
+}
+
+// compiles reports whether a started test compiles a unit. It follows them only as far as it must.
+func (c *compilation) compiles(unit index.ID) bool {
+	for ; len(c.pending) > 0 && !c.compiled.Has(unit); c.pending = c.pending[1:] {
+		c.ends = c.ix.AppendOut(c.ends[:0], c.pending[0])
+		for _, to := range c.ends {
+			if !c.compiled.Has(to) && isBuildStep(c.ix.Kind(to)) && c.compiled.Add(to) {
+				c.pending = append(c.pending, to)
 			}
 		}
 	}
+	return c.compiled.Has(unit)
 }
 
 // require makes sure that a selected test compiles a unit. If none does, it
 // takes the first test of the nearest package that has any.
 func (c *compilation) require(unit, source string) {
 	start, ok := c.ix.Find(link.UnitKey(unit))
-	if !ok || unit == "" || c.compiled.Has(start) {
+	if !ok || unit == "" || c.compiles(start) {
 		return
 	}
 	best := c.nearest(start, c.counts)
@@ -143,7 +145,8 @@ func (c *compilation) nearest(unit index.ID, fits func(*Test) bool) (best *Test)
 	for frontier := []index.ID{unit}; len(frontier) > 0 && best == nil; {
 		var next []index.ID
 		for _, id := range frontier {
-			for _, from := range c.ix.In(id) {
+			c.ends = c.ix.AppendIn(c.ends[:0], id)
+			for _, from := range c.ends {
 				if !isBuildStep(c.ix.Kind(from)) || !seen.Add(from) {
 					continue
 				}
@@ -192,7 +195,7 @@ func (s *Selection) checkTypes() {
 		}
 	}
 	for tests := range byFile(s.Tests) {
-		if from, ok := source[tests[0].file]; ok && !slices.ContainsFunc(tests, func(test Test) bool { return test.Selected }) {
+		if from, ok := source[tests[0].file]; ok && !anySelected(tests) {
 			tests[0].pick(from, CompileCheck, "its runner checks the types of "+from)
 		}
 	}

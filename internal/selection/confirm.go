@@ -55,16 +55,20 @@ func share(tests []*Test, limit int) [][]*Test {
 	}
 	for _, keyOf := range []func(file string) string{func(file string) string { return file }, path.Dir} {
 		groups, at := [][]*Test{}, map[string]int{}
-		for i, test := range tests {
-			key := keyOf(test.File)
-			if _, ok := at[key]; !ok {
-				at[key], groups = len(groups), append(groups, nil)
-			}
-			if groups[at[key]] = append(groups[at[key]], test); len(groups) > limit {
-				break
-			} else if i == len(tests)-1 {
+		for rest := tests; len(groups) <= limit; {
+			if len(rest) == 0 {
 				return groups
 			}
+			key, end := keyOf(rest[0].File), 1
+			for end < len(rest) && rest[end].file == rest[0].file {
+				end++
+			}
+			if group, ok := at[key]; ok {
+				groups[group] = append(groups[group], rest[:end]...)
+			} else {
+				at[key], groups = len(groups), append(groups, rest[:end:end])
+			}
+			rest = rest[end:]
 		}
 	}
 	return nil

@@ -44,8 +44,8 @@ func (s *Selection) seedData(changes []dataChange) {
 		}
 	}
 	for id := range s.ix.Files() {
-		if record := s.ix.File(id); record.Facts != "" {
-			s.seedNamers(record, names)
+		if s.ix.Flags(id)&store.Claimed != 0 {
+			s.seedNamers(id, names)
 		}
 	}
 	for _, change := range changes {
@@ -55,7 +55,8 @@ func (s *Selection) seedData(changes []dataChange) {
 	}
 }
 
-func (s *Selection) seedNamers(record store.File, names *nameIndex) {
+func (s *Selection) seedNamers(id index.FileID, names *nameIndex) {
+	record := s.ix.File(id)
 	reader := reader{tree: s.ix.Tree(), dir: path.Dir(record.Path), project: record.Project, startsInDir: path.Ext(record.Path) == ".go"}
 	var facts *lang.File
 	keyOf := func(at int) link.Key {
@@ -63,11 +64,11 @@ func (s *Selection) seedNamers(record store.File, names *nameIndex) {
 			return link.LoadKey(record.Path)
 		}
 		if facts == nil {
-			facts = codec.Decode(record.Facts)
+			facts = codec.Decode(s.ix.Stored(id))
 		}
 		return link.SymbolKey(record.Path, facts.Symbols[at].Name)
 	}
-	for at, text := range codec.Texts(record.Facts) {
+	for at, text := range codec.Texts(s.ix.Front(id)) {
 		for _, file := range names.candidates(text) {
 			// A helper's relative paths start in the folder of the test that calls it.
 			if dir, ok := reader.callerOf(text, file); ok && record.Flags&store.Suite == 0 {

@@ -20,7 +20,8 @@ type Step struct {
 }
 
 // steps returns the nodes worth naming on the way from a test to its seed.
-func (w *walk) steps(test *Test) (steps []Step) {
+func (w *walk) steps(test *Test) []Step {
+	steps := make([]Step, 0, 8)
 	add := func(step Step) {
 		last := len(steps) - 1
 		// A test and its function are one thing to the reader.
@@ -29,24 +30,44 @@ func (w *walk) steps(test *Test) (steps []Step) {
 			return
 		}
 		// A class is no step of its own on the way to its member.
-		if last > 0 && steps[last].kind == link.Symbol && strings.HasPrefix(step.Name, steps[last].Name+".") {
+		if last > 0 && steps[last].kind == link.Symbol && isMemberOf(step.Name, steps[last].Name) {
 			steps = steps[:last]
 		}
 		steps = append(steps, step)
 	}
 	for id := test.ID; ; id = w.next[id] {
-		kind := w.Kind(id)
-		if owner := w.Owner(id); owner != store.NoFile && kind <= link.Test {
-			file := w.Path(owner)
-			add(Step{Name: index.Describe(file, kind, w.Label(id)), File: file, node: id, kind: kind})
+		if w.Kind(id) <= link.Test {
+			if step := w.stepAt(id); step.File != "" {
+				add(step)
+			}
 		}
-		if from := w.seeds[id]; from != nil {
+		if w.isSeed(id) {
+			from := w.seeds[id]
 			if last := steps[len(steps)-1]; last.Name != from.label && (last.node != id || from.strategy != SymbolGraph) {
 				steps = append(steps, Step{Name: from.label, kind: link.Hub})
 			}
 			return steps
 		}
 	}
+}
+
+// stepAt has no file for a node that belongs to none. The chains of many tests end alike, so it is kept.
+func (w *walk) stepAt(id index.ID) Step {
+	if step := w.described[id]; step != nil {
+		return *step
+	}
+	step := Step{node: id, kind: w.Kind(id)}
+	if owner := w.Owner(id); owner != store.NoFile {
+		step.File = w.Path(owner)
+		step.Name = index.Describe(step.File, step.kind, w.Label(id))
+	}
+	w.described[id] = &step
+	return step
+}
+
+func isMemberOf(name, owner string) bool {
+	rest, ok := strings.CutPrefix(name, owner)
+	return ok && strings.HasPrefix(rest, ".")
 }
 
 func isSameTest(title, symbol string) bool {
@@ -123,7 +144,7 @@ func (s *Selection) Explain(test *Test) (reason string, chain []Step) {
 // closedGate describes what stands between a candidate and the change.
 func (w *walk) closedGate(test *Test) string {
 	var behind []string
-	for id := test.ID; w.seeds[id] == nil; id = w.next[id] {
+	for id := test.ID; !w.isSeed(id); id = w.next[id] {
 		if w.Kind(id).IsGate() && !w.isOpen(id) {
 			behind = append(behind, w.Label(w.next[id]))
 		}

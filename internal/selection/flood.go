@@ -3,6 +3,7 @@ package selection
 import (
 	"math/bits"
 
+	"winnow/internal/bulk"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
 )
@@ -48,6 +49,7 @@ type flood[L lanes] struct {
 	sets              []L
 	admitted, pending index.Set
 	hit               L
+	ends              []index.ID
 	// counts holds how many nodes each group has reached, one binary digit in
 	// each element. It is nil if there is no bound.
 	counts []L
@@ -56,9 +58,9 @@ type flood[L lanes] struct {
 const countBits = 13
 
 func newFlood[L lanes](w *walk, bounded bool) *flood[L] {
-	f := &flood[L]{walk: w, state: make([]uint32, w.Len()), admitted: make(index.Set, len(w.seen)), pending: make(index.Set, len(w.seen))}
+	f := &flood[L]{walk: w, state: bulk.Make[uint32](w.Len()), admitted: make(index.Set, len(w.seen)), pending: make(index.Set, len(w.seen))}
 	// Pages that stay untouched cost nothing, and growing would copy.
-	f.sets = make([]L, 0, min(w.Len(), 1<<17))
+	f.sets = bulk.Make[L](min(w.Len(), 1<<17))[:0]
 	if bounded {
 		f.counts = make([]L, countBits)
 	}
@@ -109,7 +111,8 @@ func (f *flood[L]) leave(id index.ID) {
 		some |= going[i]
 	}
 	if some != 0 {
-		f.arrive(f.Out(id), &going, f.state[id]%(1<<roleBits) == enable)
+		f.ends = f.AppendOut(f.ends[:0], id)
+		f.arrive(f.ends, &going, f.state[id]%(1<<roleBits) == enable)
 	}
 }
 
@@ -168,9 +171,9 @@ func (f *flood[L]) admit(id index.ID) {
 			}
 		}
 		f.sets, state = append(f.sets, none, none, enabled), state|gate
-	case f.sure.Has(id), f.counts != nil && kind == link.Pattern && len(f.Out(id)) > 1<<countBits:
+	case f.sure.Has(id), f.counts != nil && kind == link.Pattern && f.CountOut(id) > 1<<countBits:
 		state = finish
-	case kind == link.Types || len(f.Out(id)) == 0:
+	case kind == link.Types || f.CountOut(id) == 0:
 		state = deadEnd
 	case kind.IsEnabler():
 		f.sets, state = append(f.sets, none), state|enable

@@ -22,6 +22,15 @@ func byFile(tests []Test) iter.Seq[[]Test] {
 	}
 }
 
+func anySelected(tests []Test) bool {
+	for i := range tests {
+		if tests[i].Selected {
+			return true
+		}
+	}
+	return false
+}
+
 // Covers reports whether a test's name stands for another's.
 func Covers(outer, inner string) bool {
 	rest, ok := strings.CutPrefix(inner, outer)

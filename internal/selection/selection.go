@@ -5,14 +5,15 @@
 package selection
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 
+	"winnow/internal/bulk"
 	"winnow/internal/config"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
+	"winnow/internal/index/store"
 	"winnow/internal/lang"
 	"winnow/internal/parallel"
 )
@@ -145,6 +146,8 @@ type Selection struct {
 	// named holds the seeds that the change can be followed from, and guessed
 	// those of code that may run anything.
 	named, guessed *walk
+	// guesses lists the changes that code which may run anything could notice.
+	guesses []guess
 	// untested holds nodes that no test reaches.
 	untested index.Set
 	// seededUses holds what seedCallers has done.
@@ -171,21 +174,25 @@ type Selection struct {
 func newSelection(ix *index.Index, opts Options) *Selection {
 	s := &Selection{ix: ix, opts: opts}
 	ids := ix.Tests()
-	s.Tests = make([]Test, 0, len(ids))
+	s.Tests = bulk.Make[Test](len(ids))[:0]
+	// The names share blocks of text, which a builder never rewrites.
+	var names strings.Builder
+	labelOf, file, path, inScope := ix.Labels(), store.NoFile, "", false
 	for _, id := range ids {
-		file := ix.Owner(id)
-		if path := ix.Path(file); lang.Within(path, opts.Scope) {
-			s.Tests = append(s.Tests, Test{ID: id, File: path, Name: ix.Label(id), file: file})
+		if owner := ix.Owner(id); owner != file {
+			file, path = owner, ix.Path(owner)
+			inScope = lang.Within(path, opts.Scope)
 		}
-	}
-	slices.SortFunc(s.Tests, func(a, b Test) int {
-		if a.file != b.file {
-			return cmp.Compare(a.File, b.File)
+		if !inScope {
+			continue
 		}
-		return cmp.Compare(a.Name, b.Name)
-	})
-	for i := range s.Tests {
-		s.Tests[i].position = i
+		label := labelOf(id)
+		if names.Len()+len(label) > names.Cap() {
+			names.Reset()
+			names.Grow(16 << 10)
+		}
+		names.Write(label)
+		s.Tests = append(s.Tests, Test{ID: id, File: path, Name: names.String()[names.Len()-len(label):], file: file, position: len(s.Tests)})
 	}
 	return s
 }
@@ -202,13 +209,18 @@ func Everything(ix *index.Index, opts Options, reason string) *Selection {
 
 // Select returns the tests that a change can make fail.
 func Select(ix *index.Index, changes []index.Changed, opts Options) *Selection {
-	diff := ix.Compare(slices.DeleteFunc(slices.Clone(changes), func(change index.Changed) bool { return opts.ignores(change.Path) }))
-	return selectAround(nil, ix, changes, diff, opts)
+	var s *Selection
+	var diff *index.Diff
+	// Comparing leaves the graph as it is.
+	parallel.Do(func() {
+		diff = ix.Compare(slices.DeleteFunc(slices.Clone(changes), func(change index.Changed) bool { return opts.ignores(change.Path) }))
+	}, func() { s = newSelection(ix, opts) })
+	return s.selectAround(nil, changes, diff)
 }
 
 // selectAround selects by the paths that avoid some nodes.
-func selectAround(barred index.Set, ix *index.Index, changes []index.Changed, diff *index.Diff, opts Options) *Selection {
-	s := newSelection(ix, opts)
+func (s *Selection) selectAround(barred index.Set, changes []index.Changed, diff *index.Diff) *Selection {
+	ix, opts := s.ix, s.opts
 	s.given, s.diff, s.Changes = changes, diff, diff.Files
 	s.siblings, s.hasCode = map[string][]sibling{}, map[string]bool{}
 	s.named, s.guessed = newWalk(ix.Graph, diff.NewUses), newWalk(ix.Graph, diff.NewUses)
@@ -221,6 +233,7 @@ func selectAround(barred index.Set, ix *index.Index, changes []index.Changed, di
 		if i == 0 {
 			named = s.follow(s.named, func(*Test) bool { return true })
 		} else {
+			s.seedGuesses()
 			guessed = s.follow(s.guessed, func(test *Test) bool { return !s.isScopedByRule(test) })
 		}
 	})
@@ -257,7 +270,7 @@ func (s *Selection) Within(hops int) (tests []*Test) {
 	untold := s
 	if s.named != nil && slices.ContainsFunc(s.Tests, func(test Test) bool { return test.Hops > hops }) &&
 		(slices.ContainsFunc(s.named.order, s.ix.IsTold) || slices.ContainsFunc(s.guessed.order, s.ix.IsTold)) {
-		untold = selectAround(s.ix.Told(), s.ix, s.given, s.diff, s.opts)
+		untold = newSelection(s.ix, s.opts).selectAround(s.ix.Told(), s.given, s.diff)
 	}
 	for i := range s.Tests {
 		if test, other := &s.Tests[i], &untold.Tests[i]; test.Selected && (test.Hops <= hops || other.Selected && other.Hops <= hops) {
@@ -316,17 +329,17 @@ func (s *Selection) follow(w *walk, eligible func(*Test) bool) []*Test {
 func (s *Selection) rate(test *Test, w *walk) {
 	id, hops, viaLoad := test.ID, 0, false
 	// An extractor's dependency starts at the test, and passes its function by.
-	if w.seeds[id] == nil && s.ix.IsTold(w.next[id]) {
+	if !w.isSeed(id) && s.ix.IsTold(w.next[id]) {
 		hops++
 	}
 	for {
 		kind := w.Kind(id)
 		viaLoad = viaLoad || kind == link.Load || kind == link.Setup
 		// A type is no step of its own on the way to its method.
-		if kind == link.Symbol && (w.seeds[id] != nil || !w.Kind(w.next[id]).IsGate()) {
+		if kind == link.Symbol && (w.isSeed(id) || !w.Kind(w.next[id]).IsGate()) {
 			hops++
 		}
-		if w.seeds[id] != nil {
+		if w.isSeed(id) {
 			break
 		}
 		id = w.next[id]

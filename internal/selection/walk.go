@@ -3,6 +3,7 @@ package selection
 import (
 	"slices"
 
+	"winnow/internal/bulk"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
@@ -32,7 +33,7 @@ type walk struct {
 	// barred holds the nodes that no path goes through.
 	barred index.Set
 
-	// next leads towards a seed, for the nodes in seen. Looking at the small
+	// next leads towards a seed, for the nodes in seen, and from a seed to itself. Looking at the small
 	// set first spares most pages of the large array.
 	seen index.Set
 	next []index.ID
@@ -42,10 +43,12 @@ type walk struct {
 	order []index.ID
 	// judged holds the Member nodes that isUsed has looked at.
 	judged, used index.Set
+	// described holds what stepAt has said.
+	described map[index.ID]*Step
 }
 
 func newWalk(g *index.Graph, newUses map[[2]link.Key]bool) *walk {
-	return &walk{Graph: g, seeds: map[index.ID]*origin{}, newUses: newUses}
+	return &walk{Graph: g, seeds: map[index.ID]*origin{}, newUses: newUses, described: map[index.ID]*Step{}}
 }
 
 // seed adds a seed, unless the node is one already.
@@ -60,7 +63,7 @@ func (w *walk) seed(id index.ID, from *origin) {
 // seedKey seeds a node if it belongs to a file or something depends on it.
 func (w *walk) seedKey(key link.Key, from *origin) bool {
 	id, ok := w.Find(key)
-	if ok = ok && (len(w.In(id)) > 0 || w.Owner(id) != store.NoFile); ok {
+	if ok = ok && (w.CountIn(id) > 0 || w.Owner(id) != store.NoFile); ok {
 		w.seed(id, from)
 	}
 	return ok
@@ -68,19 +71,23 @@ func (w *walk) seedKey(key link.Key, from *origin) bool {
 
 func (w *walk) reached(id index.ID) bool { return w.seen.Has(id) }
 
+// isSeed is for a reached node.
+func (w *walk) isSeed(id index.ID) bool { return w.next[id] == id }
+
 // originOf returns the origin of the seed that a reached node leads to.
 func (w *walk) originOf(id index.ID) *origin {
-	for w.seeds[id] == nil {
+	for !w.isSeed(id) {
 		id = w.next[id]
 	}
 	return w.seeds[id]
 }
 
 func (w *walk) run() {
-	w.seen, w.next = make(index.Set, w.Len()/64+1), make([]index.ID, w.Len())
+	w.seen, w.next = make(index.Set, w.Len()/64+1), bulk.Make[index.ID](2*w.Len())
+	w.next, w.order = w.next[:w.Len()], w.next[w.Len():w.Len()]
 	for id := range w.seeds {
 		w.seen.Add(id)
-		w.order = append(w.order, id)
+		w.next[id], w.order = id, append(w.order, id)
 	}
 	// A test that calls the change is explained by that, however short the way
 	// through what its file loads.
@@ -96,7 +103,9 @@ func (w *walk) run() {
 // spread goes backwards level by level. It stops at closed gates
 // and at set-ups if it is given a list to put them in.
 func (w *walk) spread(frontier []index.ID, gates, setups *[]index.ID) {
-	level := make(index.Set, len(w.seen))
+	// earlier holds the nodes of the levels before this one.
+	earlier := slices.Clone(w.seen)
+	var users []index.ID
 	for len(frontier) > 0 {
 		start := len(w.order)
 		for _, id := range frontier {
@@ -115,12 +124,11 @@ func (w *walk) spread(frontier []index.ID, gates, setups *[]index.ID) {
 				*setups = append(*setups, id)
 				continue
 			}
-			for _, from := range w.In(id) {
-				switch seen := w.seen.Has(from); {
-				case seen && !level.Has(from), isGate && w.Kind(from).IsEnabler() != byName:
-				case !seen:
-					w.seen.Add(from)
-					level.Add(from)
+			users = w.AppendInExcept(users[:0], id, earlier)
+			for _, from := range users {
+				switch {
+				case isGate && w.Kind(from).IsEnabler() != byName:
+				case w.seen.Add(from):
 					w.next[from], w.order = id, append(w.order, from)
 				case key < w.Key(w.next[from]):
 					w.next[from] = id
@@ -129,7 +137,7 @@ func (w *walk) spread(frontier []index.ID, gates, setups *[]index.ID) {
 		}
 		frontier = w.order[start:]
 		for _, id := range frontier {
-			level[id/64] = 0
+			earlier[id/64] = w.seen[id/64]
 		}
 	}
 }
@@ -140,7 +148,7 @@ func (w *walk) isOpen(gate index.ID) bool {
 	if kind := w.Kind(gate); kind != link.Gate && kind != link.Request {
 		return false
 	}
-	return !slices.ContainsFunc(w.In(gate), func(from index.ID) bool { return w.Kind(from) == link.Member && w.isUsed(from) })
+	return !w.AnyIn(gate, func(from index.ID) bool { return w.Kind(from) == link.Member && w.isUsed(from) })
 }
 
 // isUsed reports whether code names a member, and did before the change too:
@@ -156,7 +164,7 @@ func (w *walk) isUsed(member index.ID) bool {
 const maxReexports = 4
 
 func (w *walk) hasOldUser(id index.ID, depth int) bool {
-	return slices.ContainsFunc(w.In(id), func(user index.ID) bool {
+	return w.AnyIn(id, func(user index.ID) bool {
 		key := w.Key(user)
 		if key.Kind() == link.Name {
 			return depth < maxReexports && w.hasOldUser(user, depth+1)

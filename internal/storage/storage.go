@@ -37,6 +37,9 @@ const (
 	NotesLock = "journal.lock"
 	// Stubs is the file that holds the hashes of files with no row in Health.
 	Stubs = "store.stubs"
+	// Snapshot is the index. Patch holds what has changed since that was written, and
+	// Stamp says that it has been verified.
+	Snapshot, Patch, Stamp = "store", "store.patch", "store.checked"
 )
 
 // The rules that keep winnow's files out of git status. A folder of its own
@@ -46,7 +49,7 @@ var (
 	ownRules    = []string{"*", "!config.toml", "!health.json", "!journal/", "!journal/**", "!quarantine.toml", "!shards.toml", "!extensions.toml", "!.gitattributes", "*.tmp"}
 	sharedRules = []string{
 		"/.gitignore", "/store", "/store.*.tmp", "/history.db*", "/" + JobLock, "/" + RunFiles + "/", "/" + Commits + "*", "/" + Risk + "*", "/" + Answers,
-		"/" + Stubs, "/" + NotesLock, "/" + Health + ".*.tmp", "/" + Journal + "/**/*.tmp",
+		"/" + Stubs, "/" + NotesLock, "/" + Health + ".*.tmp", "/" + Journal + "/**/*.tmp", "/" + Stamp, "/" + Patch,
 	}
 )
 
@@ -93,7 +96,7 @@ func write(file string, rules []string) error {
 // IsPrivate reports whether a name in the folder is one that the rules hide. Git
 // can still list it if it looks while the folder is being made.
 func IsPrivate(name string) bool {
-	return name == ".gitignore" || name == "store" || name == Answers || name == JobLock || name == Stubs || name == NotesLock ||
+	return name == ".gitignore" || name == Snapshot || name == Patch || name == Answers || name == JobLock || name == Stubs || name == Stamp || name == NotesLock ||
 		strings.HasPrefix(name, "store.") && strings.HasSuffix(name, ".tmp") ||
 		strings.HasPrefix(name, "history.db") || strings.HasPrefix(name, Commits) || strings.HasPrefix(name, Risk)
 }

@@ -22,7 +22,8 @@ type watches struct {
 	ofGit map[string]bool
 }
 
-func newWatches(ctx context.Context, opts *Options) (_ *watches, err error) {
+// newWatches covers git's folder, and the work tree if asked to.
+func newWatches(ctx context.Context, opts *Options, tree bool) (_ *watches, err error) {
 	w := &watches{Options: opts, ofGit: map[string]bool{}}
 	if w.Watcher, err = fsnotify.NewWatcher(); err != nil {
 		return nil, err
@@ -30,7 +31,10 @@ func newWatches(ctx context.Context, opts *Options) (_ *watches, err error) {
 	if w.Repo != nil {
 		err = w.addGit(ctx)
 	}
-	if err == nil {
+	if err == nil && tree && w.Repo != nil {
+		w.ignored, err = w.Repo.Ignored(ctx)
+	}
+	if err == nil && tree {
 		err = w.addBelow(ctx, w.Root, w.isSource)
 	}
 	if err != nil {
@@ -59,8 +63,7 @@ func (w *watches) addGit(ctx context.Context) error {
 			return err
 		}
 	}
-	w.ignored, err = w.Repo.Ignored(ctx)
-	return err
+	return nil
 }
 
 // addBelow watches a folder before it lists it, so that no new subfolder goes unseen.
@@ -94,10 +97,14 @@ func (w *watches) isSource(dir string) bool {
 }
 
 func (w *watches) isIgnored(path string) bool {
-	name := filepath.Base(path)
 	rel, _ := filepath.Rel(w.Root, path)
-	return w.ignored[filepath.ToSlash(rel)] || name == ".git" || name == storage.DefaultName ||
-		filepath.Dir(path) == w.Storage && (storage.IsPrivate(name) || name == storage.RunFiles)
+	return w.ignored[filepath.ToSlash(rel)] || w.isOwn(path)
+}
+
+// isOwn reports whether a path is git's folder, or is among what winnow writes.
+func (o *Options) isOwn(path string) bool {
+	name := filepath.Base(path)
+	return name == ".git" || name == storage.DefaultName || filepath.Dir(path) == o.Storage && (storage.IsPrivate(name) || name == storage.RunFiles)
 }
 
 // An effect is what an event may mean.

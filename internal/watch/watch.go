@@ -1,4 +1,5 @@
-// Package watch waits until a work tree may have changed.
+// Package watch waits until a work tree may have changed, and on Linux tells
+// other commands what has, so that they need not scan it.
 //
 // It may wake its caller for nothing, but misses no change that is made after
 // New or Wait has returned. It never writes to the tree or to git's folder.
@@ -43,6 +44,8 @@ type Watcher struct {
 	opts Options
 	// watches is nil while polling.
 	watches *watches
+	// tracker, if set, covers the work tree, and watches only git's folder.
+	tracker *tracker
 }
 
 // New starts to watch.
@@ -69,11 +72,15 @@ func (w *Watcher) Name() string {
 // renamed, since those below it keep their old names. Events between the two
 // sets do not matter, as the caller looks at the tree next.
 func (w *Watcher) renew(ctx context.Context) {
-	if w.Close(); w.opts.Poll {
+	if w.unwatch(); w.opts.Poll {
 		return
 	}
+	if w.tracker == nil && w.opts.Repo != nil {
+		// Whatever stops it, plain watches may do, or will say why not.
+		w.tracker, _ = newTracker(ctx, &w.opts)
+	}
 	var err error
-	w.watches, err = newWatches(ctx, &w.opts)
+	w.watches, err = newWatches(ctx, &w.opts, w.tracker == nil)
 	// Trouble with git is the caller's to report, and may pass.
 	if _, ofGit := errors.AsType[*git.Error](err); err == nil || ofGit || ctx.Err() != nil {
 		return
@@ -81,6 +88,7 @@ func (w *Watcher) renew(ctx context.Context) {
 	if errors.Is(err, syscall.ENOSPC) {
 		err = errors.New("the system has no watches left (raise fs.inotify.max_user_watches)")
 	}
+	w.Close()
 	w.opts.Poll = true
 	w.opts.Warn(fmt.Sprintf("polling every %v, since the files cannot be watched: %v", w.opts.Interval, err))
 }
@@ -101,14 +109,31 @@ func (w *Watcher) Wait(ctx context.Context, soon bool) error {
 	} else if w.gather(ctx, longest) != edited {
 		w.renew(ctx)
 	}
+	if w.tracker == nil {
+		return ctx.Err()
+	}
+	// A scan watches the folders that are new. The watcher that answered until now may have ended.
+	if _, err := w.tracker.scan(ctx); err == nil {
+		w.tracker.listen(ctx)
+	} else {
+		w.Close()
+		w.renew(ctx)
+	}
 	return ctx.Err()
 }
+
+// Answers reports whether commands can ask the Watcher what has changed.
+func (w *Watcher) Answers() bool { return w.tracker != nil }
 
 // gather waits for a burst of events to end, and returns the greatest of their effects.
 func (w *Watcher) gather(ctx context.Context, longest time.Duration) (all effect) {
 	timer := time.NewTimer(longest)
 	defer timer.Stop()
 	var deadline time.Time
+	var tracked <-chan struct{}
+	if w.tracker != nil {
+		tracked = w.tracker.changed
+	}
 	for {
 		var next effect
 		select {
@@ -116,6 +141,8 @@ func (w *Watcher) gather(ctx context.Context, longest time.Duration) (all effect
 			return all
 		case <-timer.C:
 			return all
+		case <-tracked:
+			next = edited
 		case <-w.watches.Errors:
 			next = moved // events were lost
 		case event := <-w.watches.Events:
@@ -137,6 +164,13 @@ func (w *Watcher) gather(ctx context.Context, longest time.Duration) (all effect
 
 // Close removes the watches.
 func (w *Watcher) Close() {
+	if w.unwatch(); w.tracker != nil {
+		w.tracker.close()
+		w.tracker = nil
+	}
+}
+
+func (w *Watcher) unwatch() {
 	if w.watches != nil {
 		_ = w.watches.Close()
 		w.watches = nil

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"winnow/internal/git"
 )
@@ -28,10 +27,13 @@ func TestOnlyWhatGitSeesIsWatched(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	w := New(t.Context(), Options{Root: repo.Root, Repo: repo, Storage: filepath.Join(repo.Root, "kept"), Interval: time.Hour, Warn: func(message string) { t.Fatal(message) }})
+	w, err := newWatches(t.Context(), &Options{Root: repo.Root, Repo: repo, Storage: filepath.Join(repo.Root, "kept")}, true)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer w.Close()
 	var watched []string
-	for _, path := range w.watches.WatchList() {
+	for _, path := range w.WatchList() {
 		rel, _ := filepath.Rel(repo.Root, path)
 		watched = append(watched, filepath.ToSlash(rel))
 	}
@@ -43,8 +45,8 @@ func TestOnlyWhatGitSeesIsWatched(t *testing.T) {
 	// Events come in order, so the first that counts must be the last write.
 	sh(`for f in src/a.log build/x .winnow/store kept/store.1.tmp kept/history.db-wal kept/.gitignore .git/index.lock .git/FETCH_HEAD; do echo x >$f; done
 		mv kept/store.1.tmp kept/store; echo x >src/last.py`)
-	for event := range w.watches.Events {
-		if w.watches.effectOf(event) != none {
+	for event := range w.Events {
+		if w.effectOf(event) != none {
 			if filepath.Base(event.Name) != "last.py" {
 				t.Errorf("woken by %v", event)
 			}

@@ -8,7 +8,6 @@
 package link
 
 import (
-	"fmt"
 	"maps"
 	"path"
 	"slices"
@@ -24,6 +23,8 @@ import (
 type World interface {
 	// File returns a claimed file, or nil for any other path.
 	File(path string) *File
+	// Consult is File for a caller that reads the resolutions of imports only through Resolved.
+	Consult(path string) *File
 	// IsCode reports whether path is a claimed file that is not a document.
 	IsCode(path string) bool
 }
@@ -34,6 +35,8 @@ type File struct {
 	Path     string
 	Language *lang.Language
 	Place    *lang.Placement
+	// Resolve, if set, stands in for the Imports of Place. Such a file is for one goroutine.
+	Resolve func(at int32) lang.Resolution
 
 	once     sync.Once
 	scope    scope
@@ -64,6 +67,14 @@ func (f *File) ready() *File {
 	return f
 }
 
+// Resolved returns what one of the file's imports stands for.
+func (f *File) Resolved(at int32) lang.Resolution {
+	if f.Resolve != nil {
+		return f.Resolve(at)
+	}
+	return f.Place.Imports[at]
+}
+
 func (f *File) symbolKey(at int32) Key {
 	if at == lang.LoadSymbol {
 		return f.scope.key(Load, "")
@@ -91,82 +102,49 @@ func (f *File) Outline() uint64 {
 	if f == nil {
 		return 0
 	}
-	hash := xxh3.New()
+	out := make(digest, 0, 1024)
 	ref := func(ref lang.Ref) {
-		_, _ = fmt.Fprint(hash, ref.Kind, ref.Use, ref.Name, 0)
+		out.number(uint32(ref.Kind)<<8 | uint32(ref.Use))
+		out.texts(ref.Name)
 		switch ref.Kind {
 		case lang.Local:
-			_, _ = hash.WriteString(f.Symbols[ref.Index].Name)
+			out.texts(f.Symbols[ref.Index].Name)
 		case lang.Imported:
-			_, _ = fmt.Fprint(hash, f.Imports[ref.Index], f.Place.Imports[ref.Index])
+			imp, resolved := f.Imports[ref.Index], &f.Place.Imports[ref.Index]
+			out.number(uint32(imp.Kind))
+			out.texts(imp.Spec, imp.Name)
+			out.resolution(resolved)
+			for _, target := range resolved.Targets {
+				out.flag(target.Spare)
+			}
 		}
 	}
-	_, _ = fmt.Fprint(hash, f.Flags&lang.Broken)
+	out.flag(f.Flags&lang.Broken != 0)
 	if f.Language.Flat {
 		for _, name := range slices.Sorted(maps.Keys(f.ready().members)) {
 			for _, at := range f.members[name] {
-				_, _ = fmt.Fprint(hash, f.Symbols[at].Name, f.Symbols[at].Kind, f.Place.Space)
+				out.texts(f.Symbols[at].Name, f.Place.Space)
+				out.number(uint32(f.Symbols[at].Kind))
 			}
 		}
 	}
 	for _, binding := range f.Bindings {
-		_, _ = hash.WriteString(binding.Name)
+		out.texts(binding.Name)
 		ref(binding.Ref)
 	}
-	for _, symbol := range f.Symbols {
-		if f.Place.Space != "" || strings.HasPrefix(symbol.Name, lang.TitlePrefix) {
+	for at := range f.Symbols {
+		symbol := &f.Symbols[at]
+		if f.Place.Space != "" || symbol.IsTitled() {
 			continue
 		}
-		_, _ = fmt.Fprint(hash, symbol.Name, symbol.Kind, symbol.Flags, symbol.Owner, symbol.Title)
+		out.texts(symbol.Name, symbol.Owner, symbol.Title)
+		out.number(uint32(symbol.Kind))
+		out.number(uint32(symbol.Flags))
 		for _, base := range symbol.Refs {
 			if base.Use == lang.Extends || base.Kind == lang.Requests && symbol.Flags&lang.Fixture != 0 {
 				ref(base)
 			}
 		}
-	}
-	return hash.Sum64()
-}
-
-// PlacementHash tells placements apart.
-func PlacementHash(place *lang.Placement) uint64 {
-	out := make([]byte, 0, 512)
-	add := func(parts ...string) {
-		for _, part := range parts {
-			out = append(append(out, part...), 0)
-		}
-		out = append(out, 1)
-	}
-	flag := func(set bool) {
-		if set {
-			out = append(out, 2)
-		}
-		out = append(out, 3)
-	}
-	targets := func(list []lang.Target) {
-		for _, t := range list {
-			add(t.File, t.Space, t.Path, t.Under)
-		}
-		add()
-	}
-	add(place.Project, place.Space, place.Unit)
-	add(place.Sees...)
-	add(place.Needs...)
-	for _, imp := range place.Imports {
-		targets(imp.Targets)
-		add(imp.Loads...)
-		add(imp.Package)
-		flag(imp.Standard)
-		flag(imp.Unknown)
-	}
-	if suite := place.Suite; suite != nil {
-		add(suite.Runner, suite.Dir, suite.Config)
-		targets(suite.Loads)
-		targets(suite.Uses)
-		add(suite.Functions...)
-		add(suite.Classes...)
-		flag(suite.Doctests)
-		flag(suite.TypeChecked)
-		flag(suite.Remote)
 	}
 	return xxh3.Hash(out)
 }

@@ -57,9 +57,11 @@ type Linker struct {
 	members scope
 	nodes   []Node
 	// to holds the edges of the node being built, after those of earlier ones.
-	to      []Key
-	start   int
+	to    []Key
+	start int
+	// visited and tooFar belong to the latest trace.
 	visited map[visit]bool
+	tooFar  bool
 	// families holds the lineage of the file's classes.
 	families map[string]lineage
 }

@@ -75,7 +75,7 @@ func fits(patterns []string, name string) bool {
 func (l *Linker) collect(tests testList) (complete bool) {
 	f := l.file
 	names := map[string]bool{}
-	complete = l.globals(f, names, map[*File]bool{})
+	complete = l.globals(f, names, map[*File]bool{}, 0)
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		var defs []definition
 		l.trace(f, lang.Ref{Kind: lang.Scoped, Name: name}, func(def definition) bool {
@@ -84,6 +84,7 @@ func (l *Linker) collect(tests testList) (complete bool) {
 			}
 			return true
 		})
+		complete = complete && !l.tooFar
 		for _, def := range defs {
 			l.collectName(tests, name, def)
 		}
@@ -92,21 +93,24 @@ func (l *Linker) collect(tests testList) (complete bool) {
 }
 
 // globals gathers a module's names, and reports whether those are all.
-func (l *Linker) globals(f *File, names map[string]bool, seen map[*File]bool) (complete bool) {
+func (l *Linker) globals(f *File, names map[string]bool, seen map[*File]bool, hops int) (complete bool) {
+	if hops > maxHops {
+		return false
+	}
 	seen[f] = true
 	complete = f != l.file || f.bindings[lang.Fallback] == nil
 	for name := range f.bindings {
 		names[name] = true
 	}
 	for _, star := range f.bindings[lang.Star] {
-		resolved := f.Place.Imports[star.Index]
+		resolved := f.Resolved(star.Index)
 		complete = complete && !resolved.Unknown && resolved.Package == ""
 		for _, target := range resolved.Targets {
 			if target.Under != "" || !l.world.IsCode(target.File) {
 				continue
 			}
 			if other := l.consult(target.File); !seen[other] {
-				complete = l.globals(other, names, seen) && complete
+				complete = l.globals(other, names, seen, hops+1) && complete
 			}
 		}
 	}

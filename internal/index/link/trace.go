@@ -36,7 +36,14 @@ type tracer struct {
 	found func(definition) bool
 	// binding is set to add edges for what decides whether the name is bound.
 	binding bool
+	// hops counts the files that the name has been passed through.
+	hops int
 }
+
+// maxHops bounds the files that a name is followed through. In a long cycle of star imports
+// every file has every name, and to follow them all would take the cube of its length. A name
+// that goes further is unknown, and its user depends on all of the module that it asked.
+const maxHops = 32
 
 // trace reports whether it ran to the end.
 func (l *Linker) trace(f *File, ref lang.Ref, found func(definition) bool) bool {
@@ -44,17 +51,21 @@ func (l *Linker) trace(f *File, ref lang.Ref, found func(definition) bool) bool 
 }
 
 func (t tracer) start(f *File, ref lang.Ref) bool {
-	if len(t.visited) > 0 {
-		clear(t.visited)
-	}
+	t.forgetTrace()
 	return t.ref(f, ref, "")
+}
+
+func (l *Linker) forgetTrace() {
+	if l.tooFar = false; len(l.visited) > 0 {
+		clear(l.visited)
+	}
 }
 
 func (l *Linker) consult(path string) *File {
 	if path != l.file.Path {
 		l.edge(OutlineKey(path))
 	}
-	if f := l.world.File(path); f != nil {
+	if f := l.world.Consult(path); f != nil {
 		return f.ready()
 	}
 	return nil
@@ -68,7 +79,7 @@ func (t tracer) ref(f *File, ref lang.Ref, rest string) bool {
 	case lang.Scoped:
 		return t.scoped(f, path)
 	}
-	resolved := f.Place.Imports[ref.Index]
+	resolved := f.Resolved(ref.Index)
 	for _, target := range resolved.Targets {
 		if inner, ok := within(target, path); ok && !t.target(target.File, inner) {
 			return false
@@ -85,11 +96,19 @@ func (t tracer) target(file, path string) bool {
 	if path == "" || !t.world.IsCode(file) {
 		return t.found(definition{module: true})
 	}
-	f := t.consult(file)
-	if t.binding {
-		t.stage(f, path)
+	more := true
+	if t.tooFar = t.tooFar || t.hops == maxHops; !t.tooFar {
+		f, further := t.consult(file), t
+		if further.hops++; t.binding {
+			t.stage(f, path)
+		}
+		more = further.scoped(f, path)
 	}
-	return t.scoped(f, path)
+	if t.tooFar && t.hops == 0 {
+		t.demand(file, "", false)
+		return more && t.found(definition{})
+	}
+	return more
 }
 
 func (t tracer) scoped(f *File, path string) bool {
@@ -113,14 +132,14 @@ func (t tracer) scoped(f *File, path string) bool {
 	for _, star := range stars {
 		isChildren := f.Imports[star.Index].Kind == lang.Children
 		if t.binding && len(bound) == 0 && !isChildren {
-			for _, target := range f.Place.Imports[star.Index].Targets {
+			for _, target := range f.Resolved(star.Index).Targets {
 				t.listing(target, head)
 			}
 		}
 		if (len(bound) == 0 || isChildren) && !t.ref(f, star, path) {
 			return false
 		}
-		found = found || isChildren && slices.ContainsFunc(f.Place.Imports[star.Index].Targets, func(child lang.Target) bool {
+		found = found || isChildren && slices.ContainsFunc(f.Resolved(star.Index).Targets, func(child lang.Target) bool {
 			_, ok := within(child, path)
 			return ok
 		})
@@ -137,10 +156,16 @@ func (t tracer) scoped(f *File, path string) bool {
 	return true
 }
 
-// binds reports whether a file may have a name.
+// binds reports whether a file may have a name. If that lies too far to tell, it reports false,
+// and adds edges to all that the name could lead to.
 func (l *Linker) binds(file, name string) bool {
-	clear(l.visited)
-	return !tracer{Linker: l, found: func(definition) bool { return false }}.target(file, name)
+	l.forgetTrace()
+	if missing := (tracer{Linker: l, found: func(definition) bool { return false }}).target(file, name); !l.tooFar {
+		return !missing
+	}
+	l.member("*")
+	l.member("_*")
+	return false
 }
 
 // mark adds an edge that leads nowhere. It comes and goes with a condition, so

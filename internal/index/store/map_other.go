@@ -5,7 +5,6 @@ package store
 import "os"
 
 // mapFile reads the file: on Windows, a mapped one could not be replaced.
-func mapFile(path string) (data []byte, release func() error, err error) {
-	data, err = os.ReadFile(path)
-	return data, func() error { return nil }, err
+func mapFile(file *os.File, size int64) (data []byte, release func() error, err error) {
+	return readFile(file, size)
 }
