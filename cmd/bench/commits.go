@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,26 @@ import (
 	"winnow/internal/git"
 	"winnow/internal/storage"
 )
+
+// measureCommits clones each repository with its history.
+func (b *bench) measureCommits(temp string, repositories []string) (err error) {
+	for i, repository := range repositories {
+		s := &subject{dir: filepath.Join(temp, fmt.Sprint(i))}
+		if repository == "go" {
+			s, err = newSubject(repository, s.dir, []string{repository}, 1)
+		} else if _, err = output(".", "git", "clone", "--quiet", "--", repository, s.dir); err == nil {
+			err = s.read()
+		}
+		if err == nil {
+			fmt.Printf("\n%s: %d files\n", filepath.Base(repository), s.files)
+			err = errors.Join(b.commits(s.dir), b.riskMap(s.dir))
+		}
+		if err != nil {
+			return fmt.Errorf("measure %s: %w", repository, err)
+		}
+	}
+	return nil
+}
 
 // commits compares an update that has the index but none of git's history to the
 // git log that it reads, whose output goes to the null device.

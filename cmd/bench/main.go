@@ -1,11 +1,12 @@
 // Command bench measures winnow against baselines taken in the same run.
 //
-//	bench [-runs N] [-edits N] [REPOSITORY...]
+//	bench [-runs N] [-edits N] [-copies N] [-shapes] [-peers] [-chisel PROGRAM] [REPOSITORY...]
+//	bench [-runs N] -commits REPOSITORY...
 //	bench [-runs N] -history wrapper,import,query
 //	bench [-runs N] [-every N] -faults FILE CHECKOUT COMMAND...
 //
-// Each repository is cloned, so it is left as it is. With none given, bench
-// makes one of Go's own source tree. A checkout for -faults is edited in place, and
+// Each repository is cloned, so it is left as it is. The one called go, which is
+// the default, is Go's own source tree. A checkout for -faults is edited in place, and
 // COMMAND runs all its tests. Run bench from the root of this module.
 package main
 
@@ -16,7 +17,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 )
 
@@ -24,6 +24,16 @@ type bench struct {
 	winnow      string
 	runs, edits int
 	verbose     bool
+	// copies is how many of all repositories make the large tree.
+	copies int
+	shapes bool
+	// peers is set to time other tools too, and chisel is that one's program.
+	peers  bool
+	chisel string
+	// speeds holds winnow's figures, and others theirs.
+	speeds, others table
+	// ofCommits is set to measure what needs git's history, in place of those.
+	ofCommits bool
 	// history names the measurements of recording to take, in place of the others.
 	history string
 	// faults is a file of seeded faults, of which one in every so many is timed.
@@ -31,21 +41,24 @@ type bench struct {
 	every  int
 }
 
-// peakCommand makes bench run a command and print its peak memory in megabytes.
-const peakCommand = "--peak-of"
+// costCommand makes bench run a command, and print its cost.
+const costCommand = "--cost-of"
 
 func main() {
-	if len(os.Args) > 2 && os.Args[1] == peakCommand {
-		cmd := command(".", os.Args[2:]...)
-		if cmd.Run() != nil {
+	if len(os.Args) > 2 && os.Args[1] == costCommand {
+		if printCost(os.Args[2:]) != nil {
 			os.Exit(1)
 		}
-		fmt.Print(peakMemory(cmd.ProcessState) >> 20)
 		return
 	}
 	var b bench
 	flag.IntVar(&b.runs, "runs", 5, "times that each measurement is repeated")
 	flag.IntVar(&b.edits, "edits", 40, "functions that are edited, one at a time")
+	flag.IntVar(&b.copies, "copies", 0, "also measure a tree of so many copies of all the repositories")
+	flag.BoolVar(&b.shapes, "shapes", false, "also measure generated projects that could cost more than their size")
+	flag.BoolVar(&b.peers, "peers", false, "also time go list, Vitest and Jest; they need make tools")
+	flag.StringVar(&b.chisel, "chisel", "", "with -peers, also time Chisel, whose `program` this is")
+	flag.BoolVar(&b.ofCommits, "commits", false, "measure reading git's history, and risk-map, instead")
 	flag.BoolVar(&b.verbose, "v", false, "print every edit")
 	flag.StringVar(&b.history, "history", "", "measure these instead, on generated projects: wrapper,import,query")
 	flag.StringVar(&b.faults, "faults", "", "measure selection on the seeded faults in this file instead")
@@ -80,46 +93,10 @@ func (b *bench) run(sources []string) error {
 	if len(sources) == 0 {
 		sources = []string{"go"}
 	}
-	for i, source := range sources {
-		dir := filepath.Join(temp, fmt.Sprint(i))
-		if err := checkOut(source, dir); err != nil {
-			return err
-		}
-		if err := b.measure(filepath.Base(source), dir); err != nil {
-			return fmt.Errorf("measure %s: %w", source, err)
-		}
+	if b.ofCommits {
+		return b.measureCommits(temp, sources)
 	}
-	return nil
-}
-
-// checkOut makes a repository at dir. The source "go" is Go's own.
-func checkOut(source, dir string) error {
-	if source == "go" {
-		root, err := output(".", "go", "env", "GOROOT")
-		if err != nil {
-			return err
-		}
-		if err := os.CopyFS(dir, os.DirFS(filepath.Join(strings.TrimSpace(root), "src"))); err != nil {
-			return err
-		}
-		return commitAll(dir)
-	}
-	_, err := output(".", "git", "clone", "--quiet", "--", source, dir)
-	return err
-}
-
-// commitAll commits the files in dir, which it makes a repository if it is none.
-func commitAll(dir string) error {
-	for _, step := range [][]string{
-		{"git", "init", "--quiet"},
-		{"git", "add", "--all"},
-		{"git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid", "-c", "gc.auto=0", "commit", "--quiet", "--message=source"},
-	} {
-		if _, err := output(dir, slices.Insert(step, 1, "-c", "init.defaultBranch=main")...); err != nil {
-			return err
-		}
-	}
-	return nil
+	return b.measureTable(temp, sources)
 }
 
 func command(dir string, argv ...string) *exec.Cmd {

@@ -1,120 +1,120 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"path"
+	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
+	"time"
 )
 
-// peer returns the selector that the users of a trial's runner have without winnow.
-func (t *trial) peer() (*selector, error) {
-	switch t.Runner {
-	case "pytest":
-		return t.testmon()
-	case "vitest":
-		return t.related()
-	case "go":
-		return t.byPackage(), nil
-	}
-	return nil, fmt.Errorf("there is no peer for the runner %q", t.Runner)
+// This file times other tools at the work of the table. None of them runs a test.
+
+const (
+	// peerEdits is fewer than winnow gets, since an answer can take many seconds.
+	peerEdits = 5
+	// peerLimit is the longest that one command may take.
+	peerLimit = 3 * time.Minute
+)
+
+var errTooSlow = errors.New("unfinished after " + span(peerLimit.Seconds()))
+
+// A peer says which tests an edit needs.
+type peer struct {
+	name string
+	argv func(edit) []string
 }
 
-// testmon needs pytest-testmon in the folder that TESTMON_PATH names. It stays out
-// of the environment, where it would slow the other runs.
-func (t *trial) testmon() (*selector, error) {
-	learnt, state := filepath.Join(t.temp, "testmon-learnt"), filepath.Join(t.temp, "testmon")
-	argv := func(dir string, flags ...string) []string {
-		env := []string{"env", "PYTHONPATH=" + os.Getenv("TESTMON_PATH"), "TESTMON_DATAFILE=" + filepath.Join(dir, "data")}
-		return slices.Concat(env, t.suite, []string{"--testmon"}, flags)
+func (b *bench) measurePeers(s *subject) error {
+	modules, err := filepath.Abs(filepath.Join(".cache", "tools", "node_modules"))
+	if err != nil {
+		return err
 	}
-	if err := errors.Join(os.Mkdir(learnt, 0o755), quietly(t.dir, argv(learnt)...)()); err != nil {
-		return nil, fmt.Errorf("%w; install pytest-testmon in a folder, and name that in TESTMON_PATH", err)
-	}
-	// A project's own -m would turn testmon's selection off.
-	const force = "--testmon-forceselect"
-	return &selector{
-		name:    "pytest-testmon",
-		reset:   func() error { return errors.Join(os.RemoveAll(state), os.CopyFS(state, os.DirFS(learnt))) },
-		command: func(*fault) ([]string, error) { return argv(state, force), nil },
-		picks: func(*fault) (func(testName) bool, error) {
-			cmd := command(t.dir, argv(state, force, "--collect-only", "--verbosity=-1")...)
-			cmd.Stderr = nil
-			out, _ := cmd.Output()
-			listed := map[testName]bool{}
-			for line := range strings.Lines(string(out)) {
-				id, _, _ := strings.Cut(strings.TrimSpace(line), "[")
-				file, name, _ := strings.Cut(id, "::")
-				listed[testName{file, name}] = true
-			}
-			// With an error in collecting, the run is red as it should be.
-			broken := cmd.ProcessState.ExitCode() != 0 && cmd.ProcessState.ExitCode() != 5
-			return func(test testName) bool { return broken || listed[test] }, nil
-		},
-	}, nil
-}
-
-// related is `vitest related`. `vitest list --changed` lists the same files without running them.
-func (t *trial) related() (*selector, error) {
-	at := slices.Index(t.suite, "run")
-	if at < 0 {
-		return nil, errors.New("give the command as `vitest run`")
-	}
-	argv := func(words ...string) []string { return slices.Concat(t.suite[:at], words, t.suite[at+1:]) }
-	return &selector{
-		name:  "vitest related",
-		reset: func() error { return nil },
-		command: func(f *fault) ([]string, error) {
-			return argv(append([]string{"related", "--run"}, f.files()...)...), nil
-		},
-		picks: func(*fault) (func(testName) bool, error) {
-			out, err := output(t.dir, argv("list", "--filesOnly", "--changed")...)
-			return func(test testName) bool { return slices.Contains(strings.Fields(out), test.File) }, err
-		},
-	}, nil
-}
-
-// byPackage runs each Go package whose tests are built from a changed one.
-func (t *trial) byPackage() *selector {
-	dirs := func(f *fault) (selected []string, err error) {
-		out, err := output(t.dir, "go", "list", "-test", "-f", "{{.ImportPath}}\t{{.Dir}}\t{{join .Deps \"\\t\"}}", "./...")
-		root, _ := filepath.Abs(t.dir)
-		changed := map[string]bool{}
-		var binaries [][]string
-		for line := range strings.Lines(out) {
-			fields := strings.Split(strings.TrimSpace(line), "\t")
-			dir, _ := filepath.Rel(root, fields[1])
-			if fields[1] = filepath.ToSlash(dir); strings.HasSuffix(fields[0], ".test") {
-				binaries = append(binaries, fields)
-			}
-			// A test file is part only of its package's variants for testing, such as "p [p.test]".
-			changed[fields[0]] = slices.ContainsFunc(f.files(), func(file string) bool {
-				return path.Dir(file) == fields[1] && (!strings.HasSuffix(file, "_test.go") || strings.Contains(fields[0], " ["))
-			})
+	peers := []peer{{"`winnow affected`", func(edit) []string { return []string{b.winnow, "affected", "--json"} }}}
+	switch {
+	case s.share(".go") > 0.5:
+		peers = append(peers, peer{"`go list -deps -test`", func(edit) []string { return goList(s) }})
+	case s.share(".ts", ".tsx", ".js") > 0.5:
+		if peers, err = withNodePeers(peers, s, modules); err != nil {
+			return err
 		}
-		for _, binary := range binaries {
-			if slices.ContainsFunc(binary[2:], func(dep string) bool { return changed[dep] }) {
-				selected = append(selected, "./"+binary[1])
-			}
+	}
+	if b.chisel != "" {
+		start := time.Now()
+		switch err := limited(s.dir, b.chisel, "analyze", "--json", "--storage-dir", s.dir+".chisel"); {
+		case errors.Is(err, errTooSlow):
+			b.others.set("Chisel's `analyze`", s, "%v", err)
+		case err != nil:
+			return err
+		default:
+			b.others.set("Chisel's `analyze`", s, "%s", span(time.Since(start).Seconds()))
+			peers = append(peers, peer{"Chisel's `diff-impact`", func(edit) []string {
+				return []string{b.chisel, "diff-impact", "--json", "--storage-dir", s.dir + ".chisel"}
+			}})
 		}
-		return selected, err
 	}
-	return &selector{
-		name:  "by package",
-		reset: func() error { return nil },
-		command: func(f *fault) ([]string, error) {
-			selected, err := dirs(f)
-			if selected == nil {
-				return nil, err
-			}
-			return append([]string{"go", "test"}, selected...), err
-		},
-		picks: func(f *fault) (func(testName) bool, error) {
-			selected, err := dirs(f)
-			return func(test testName) bool { return slices.Contains(selected, "./"+path.Dir(test.File)) }, err
-		},
+	for _, p := range peers {
+		if err := b.timePeer(s, p); err != nil {
+			return fmt.Errorf("%s: %w", p.name, err)
+		}
 	}
+	return nil
+}
+
+func (b *bench) timePeer(s *subject, p peer) error {
+	var times, ratios []float64
+	err := afterEdits(s, peerEdits, func(e edit) error {
+		_, took, ratio, err := inTurns(1, quietly(s.dir, "git", "status"), func() error { return limited(s.dir, p.argv(e)...) })
+		times, ratios = append(times, took), append(ratios, ratio)
+		return err
+	})
+	if errors.Is(err, errTooSlow) {
+		b.others.set(p.name, s, "%v", errTooSlow)
+		return nil
+	} else if err == nil {
+		b.others.set(p.name, s, "%.1f× (%s)", quantile(ratios, 0.5), span(quantile(times, 0.5)))
+	}
+	return err
+}
+
+func limited(dir string, argv ...string) error {
+	ctx, stop := context.WithTimeout(context.Background(), peerLimit)
+	defer stop()
+	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, command(dir, argv...).Env, time.Second
+	out, err := cmd.CombinedOutput()
+	if ctx.Err() != nil {
+		return errTooSlow
+	} else if err != nil {
+		return fmt.Errorf("%s: %w: %.2000s", strings.Join(argv, " "), err, out)
+	}
+	return nil
+}
+
+// goList gives the import graph, which a script would still have to search.
+func goList(s *subject) []string {
+	argv := []string{"go", "list", "-deps", "-test", "-f", "{{.ImportPath}} {{.Deps}}"}
+	if module, _ := os.ReadFile(filepath.Join(s.dir, "go.mod")); strings.HasPrefix(string(module), "module std\n") {
+		// Only the toolchain's own copy can be listed as these modules.
+		return append([]string{"env", "-C", "/"}, append(argv, "std", "cmd")...)
+	}
+	return append(argv, "./...")
+}
+
+// withNodePeers gives Vitest and Jest settings of their own, so that the subject's packages need not be installed.
+func withNodePeers(peers []peer, s *subject, modules string) ([]peer, error) {
+	vitest, jest := s.dir+".vitest.mjs", s.dir+".jest.json"
+	err := errors.Join(
+		os.WriteFile(vitest, fmt.Appendf(nil, `export default {root: %q, cacheDir: %q, esbuild: {tsconfigRaw: "{}"}, test: {include: ["**/{test,*.test,*.spec}.ts"]}}`, s.dir, s.dir+".vite"), 0o644),
+		os.WriteFile(jest, fmt.Appendf(nil, `{"rootDir": %q, "cacheDirectory": %q, "testRegex": "[./](test|spec)\\.ts$", "transform": {}}`, s.dir, s.dir+".jest"), 0o644),
+	)
+	// vitest related would run the tests too. This finds the same files, from git's list of changes.
+	return append(peers, peer{"`vitest related`, listing only", func(edit) []string {
+		return []string{filepath.Join(modules, ".bin", "vitest"), "list", "--filesOnly", "--changed", "--config", vitest}
+	}}, peer{"`jest --findRelatedTests`", func(e edit) []string {
+		return []string{filepath.Join(modules, ".bin", "jest"), "--config", jest, "--listTests", "--findRelatedTests", e.path}
+	}}), err
 }
