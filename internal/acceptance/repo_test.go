@@ -9,6 +9,8 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+
+	"winnow/internal/testtools"
 )
 
 // A tree maps paths to contents.
@@ -30,6 +32,7 @@ func newRepo(t *testing.T, files tree) *repo {
 	top, err := filepath.EvalSymlinks(t.TempDir())
 	check(t, err)
 	r := &repo{t: t, dir: filepath.Join(top, "project"), env: append(environment(), "HOME="+top, "TMPDIR="+top)}
+	check(t, testtools.PrepareHome(top))
 	check(t, os.Mkdir(r.dir, 0o777))
 	r.git("init", "-q", "-b", "main", "--template=")
 	r.write(files)

@@ -44,6 +44,9 @@ func TestScripts(t *testing.T) {
 			// The scratch folder lies in $WORK, which many scripts make their repository.
 			home := filepath.Join(env.WorkDir, ".tmp")
 			env.Setenv("HOME", home)
+			if err := testtools.PrepareHome(home); err != nil {
+				return err
+			}
 			return txtar.Write(&txtar.Archive{Files: []txtar.File{{Name: ".config/git/ignore", Data: []byte("/.tmp/\n")}}}, home)
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

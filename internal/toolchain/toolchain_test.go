@@ -24,6 +24,9 @@ type machine struct {
 func newMachine(t *testing.T) *machine {
 	t.Parallel()
 	home := resolved(t.TempDir())
+	if err := testtools.PrepareHome(home); err != nil {
+		t.Fatal(err)
+	}
 	m := &machine{T: t, root: filepath.Join(home, "my prójèct [1]"), home: home}
 	m.env = map[string]string{"HOME": home, "PATH": filepath.Join(home, "bin") + ":" + os.Getenv("PATH")}
 	m.write("README", "")
