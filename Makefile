@@ -8,10 +8,21 @@ HOOKS  := internal/collect/hooks
 GOLANGCI_VERSION := v2.12.2
 GOLANGCI         ?= $(TOOLS)/golangci-lint-$(GOLANGCI_VERSION)/golangci-lint
 
-.PHONY: build tools test lint lint-go lint-python lint-js lint-shell bench oracle conformance
+.PHONY: build install release docs tools test race fuzz lint lint-go lint-python lint-js lint-shell bench oracle conformance
 
+# The flag keeps the commit in --version, whatever GOFLAGS says.
 build:
-	go build -o winnow ./cmd/winnow
+	go build -buildvcs=auto -o winnow ./cmd/winnow
+
+install:
+	go install -buildvcs=auto ./cmd/winnow
+
+# With -trimpath, the tool shares its compiled packages with the release for this machine.
+release:
+	go run -trimpath ./cmd/release $(ARGS)
+
+docs:
+	go test ./internal/cli -run TestTheReferenceIsCurrent -update-reference
 
 # The real test runners and clients that the tests drive.
 tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok $(TOOLS)/grimp.ok
@@ -36,7 +47,7 @@ lint-js: $(TOOLS)/lint-js.ok
 	"$(LINT)/node_modules/.bin/tsc" --project internal/web/page
 
 lint-shell:
-	shellcheck .ci/run action/*.sh internal/web/texts/*.sh
+	shellcheck .ci/run install.sh action/*.sh internal/web/texts/*.sh
 
 # Outside checks of a hub. They need Node 22.
 conformance: $(TOOLS)/conformance.ok

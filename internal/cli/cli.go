@@ -17,6 +17,7 @@ import (
 	"winnow/internal/op"
 	"winnow/internal/profile"
 	"winnow/internal/sandbox"
+	"winnow/internal/version"
 )
 
 // Exit codes. That of `winnow test` is the runner's.
@@ -74,6 +75,13 @@ func Main(args []string) int {
 	return in.exit
 }
 
+// Commands returns all of winnow's commands, for programs that describe them.
+func Commands() *cobra.Command {
+	in := &invocation{stdout: os.Stdout, stderr: os.Stderr}
+	in.env.Profile = profile.Of("winnow")
+	return in.rootCommand()
+}
+
 func asksFor(args []string, format string) bool {
 	if end := slices.Index(args, "--"); end >= 0 {
 		args = args[:end]
@@ -89,8 +97,7 @@ func (in *invocation) rootCommand(args ...string) *cobra.Command {
 	root := &cobra.Command{
 		Use:           in.env.Profile.Name,
 		Long:          "winnow finds and runs the tests that a change needs, and says what their failures mean.",
-		Example:       "  winnow affected           list them\n  winnow test --affected    run them\n  winnow test -- CMD        run any command, and record its tests\n  winnow query flaky        list the flaky tests",
-		Version:       op.Version(),
+		Version:       version.Current().String(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
@@ -113,12 +120,21 @@ func (in *invocation) rootCommand(args ...string) *cobra.Command {
 	flags.BoolVar(&in.text, "text", false, "print for people; the same as --format=human")
 	flags.Lookup("target").Hidden, flags.Lookup("text").Hidden = !in.env.Profile.Outcomes, !in.env.Profile.Outcomes
 	operations := op.All()
-	named := slices.DeleteFunc(slices.Clone(operations), func(operation *op.Operation) bool { return len(args) == 0 || firstWord(operation) != args[0] })
-	if len(named) > 0 && args[0] != "" {
+	named := slices.DeleteFunc(slices.Clone(operations), func(operation *op.Operation) bool {
+		word, _ := operation.Family()
+		return len(args) == 0 || word == "" || word != args[0]
+	})
+	if len(named) > 0 {
 		in.addCommands(root, named)
 	} else {
 		in.addCommands(root, operations)
-		root.AddCommand(in.mcpCommand(), in.httpCommand(), in.uiCommand(), in.hubCommand())
+		root.AddCommand(
+			listed(op.TopicAgents, in.mcpCommand()), listed(op.TopicAgents, in.httpCommand()),
+			listed(op.TopicFailures, in.uiCommand()), listed(op.TopicHub, in.hubCommand()),
+		)
+		if root.Name() == "winnow" {
+			leadWithDailyCommands(root)
+		}
 	}
 	in.addProfileCommands(root, operations)
 	return root

@@ -12,30 +12,20 @@ import (
 
 // addCommands gives each operation a command. Those of a family go under one word.
 func (in *invocation) addCommands(root *cobra.Command, operations []*op.Operation) {
-	summaries, families := op.Families(), map[string]*cobra.Command{}
+	families := map[string]*cobra.Command{}
 	for _, operation := range operations {
-		if operation.Command == "" {
-			continue
+		switch word, summary := operation.Family(); {
+		case word == "":
+		case summary == "":
+			root.AddCommand(listed(operation.Topic, in.command(operation, word)))
+		default:
+			if families[word] == nil {
+				families[word] = &cobra.Command{Use: word, Short: summary, Long: summary + ".", RunE: needsSubcommand}
+				root.AddCommand(listed(operation.Topic, families[word]))
+			}
+			families[word].AddCommand(in.command(operation, strings.TrimPrefix(operation.Command, word+"-")))
 		}
-		family, name, _ := strings.Cut(operation.Command, "-")
-		if summaries[family] == "" {
-			root.AddCommand(in.command(operation, operation.Command))
-			continue
-		}
-		if families[family] == nil {
-			families[family] = &cobra.Command{Use: family, Short: summaries[family], Long: summaries[family] + ".", RunE: needsSubcommand}
-			root.AddCommand(families[family])
-		}
-		families[family].AddCommand(in.command(operation, name))
 	}
-}
-
-// firstWord returns the word after the program's name that leads to an operation.
-func firstWord(operation *op.Operation) string {
-	if family, _, _ := strings.Cut(operation.Command, "-"); op.Families()[family] != "" {
-		return family
-	}
-	return operation.Command
 }
 
 func needsSubcommand(family *cobra.Command, words []string) error {

@@ -27,6 +27,7 @@ import (
 	"winnow/internal/loopback"
 	"winnow/internal/op"
 	"winnow/internal/storage"
+	"winnow/internal/version"
 )
 
 // This file holds the commands of a hub's operator.
@@ -126,7 +127,7 @@ func (in *invocation) serveHub(ctx context.Context, f *hubFlags, stores *backup.
 	if f.issuer != "" {
 		f.SignOn = &identity.Provider{Issuer: f.issuer, ClientID: f.clientID, Secret: in.env.Getenv("WINNOW_HUB_OIDC_CLIENT_SECRET"), Callback: kept.Team.Origin + "/login/callback"}
 	}
-	f.Version, f.MetricsToken, f.Log = op.Version(), in.env.Getenv("WINNOW_HUB_METRICS_TOKEN"), slog.New(slog.NewJSONHandler(in.stderr, nil))
+	f.Version, f.MetricsToken, f.Log = version.Current().Version, in.env.Getenv("WINNOW_HUB_METRICS_TOKEN"), slog.New(slog.NewJSONHandler(in.stderr, nil))
 	if collect.IsTerminal(in.stderr) {
 		f.Log = slog.New(slog.NewTextHandler(in.stderr, nil))
 	}

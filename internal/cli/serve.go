@@ -18,6 +18,7 @@ import (
 	"winnow/internal/mcp"
 	"winnow/internal/op"
 	"winnow/internal/toolbox"
+	"winnow/internal/version"
 	"winnow/internal/web"
 )
 
@@ -36,7 +37,7 @@ func (in *invocation) mcpCommand() *cobra.Command {
 				if collect.IsTerminal(os.Stdout) {
 					in.env.Note("waiting for an MCP client on standard input; `winnow init` tells your agent how to start this")
 				}
-				return mcp.Serve(ctx, box, command.Root().Version, os.Stdin, in.stdout)
+				return mcp.Serve(ctx, box, version.Current().Version, os.Stdin, in.stdout)
 			})
 		},
 	}

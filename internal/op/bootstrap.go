@@ -1,6 +1,10 @@
 package op
 
-import "context"
+import (
+	"context"
+
+	"winnow/internal/version"
+)
 
 // BootstrapArgs is the arguments of session_bootstrap.
 type BootstrapArgs struct {
@@ -31,7 +35,7 @@ func sessionBootstrap(ctx context.Context, p *project, args BootstrapArgs) (*Boo
 	if err != nil {
 		return nil, err
 	}
-	b := &Bootstrap{NextActions: s.NextActions, Version: Version(), Summary: s.summary, MapComplete: !s.scope.Container, Scope: s.scope}
+	b := &Bootstrap{NextActions: s.NextActions, Version: version.Current().Version, Summary: s.summary, MapComplete: !s.scope.Container, Scope: s.scope}
 	b.Files = p.relative(s.mapped)
 	_, b.MapIndex = p.downTo(1, s.dir, s.mapped)
 	b.ActionsTotal = bound(p, &b.Actions, bootstrapActions, 0)

@@ -22,13 +22,13 @@ import (
 )
 
 func gitTools() []*Operation {
-	return []*Operation{
+	return about(TopicGitHistory,
 		tool("churn", "history", Reads, "Say how often a file or function has changed", churn),
 		tool("ownership", "history", Reads, "List who wrote a file's lines, as git blame does", ownership),
 		tool("who_reviews", "history", Reads, "Suggest reviewers: those who changed a file lately", whoReviews),
 		tool("history", "history", Reads, "List a file's commits, across renames", fileHistory),
 		tool("coupling", "history", Reads, "List the files that change with a file, or share imports with it", coupling),
-	}
+	)
 }
 
 // FileArgs names the file that a question about the history is for.

@@ -11,7 +11,7 @@ import (
 )
 
 func mapTools() []*Operation {
-	return []*Operation{
+	return about(TopicMap,
 		wikiTool("get_dependencies", "map", Reads, "List what a file imports", getDependencies).as("dependencies"),
 		wikiTool("get_dependents", "map", Reads, "List what imports a file, or uses a symbol of it", getDependents).as("dependents"),
 		wikiTool("list_paths", "map", Reads, "List the files of code in a folder", listPaths),
@@ -21,7 +21,7 @@ func mapTools() []*Operation {
 		command("graph", "Draw the imports of a file, a folder or the current change", drawGraph),
 		wikiTool("update_maps", "", Settles, "Bring the import map up to date", updateMaps),
 		wikiTool("get_incremental_status", "", Reads, "Say how far the stored map is behind", incrementalStatus),
-	}
+	)
 }
 
 // servedPaths is the most paths, and servedEdges the most rows, in a list that an agent reads.

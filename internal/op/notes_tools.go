@@ -16,7 +16,7 @@ import (
 )
 
 func notesTools() []*Operation {
-	return []*Operation{
+	return about(TopicNotes,
 		wikiTool("get_file_wiki", "notes", Reads, "Show a file's note", getFileWiki),
 		wikiTool("record_change", "notes", Adds, "Journal why a file changed; it turns yellow", recordChange),
 		wikiTool("record_changes", "notes", Adds, "Journal why each file that git shows has changed", recordChanges),
@@ -34,7 +34,7 @@ func notesTools() []*Operation {
 		wikiTool("seed_source_content_hashes", "", Settles, "Hash the green rows that lack a hash", seedHashes).as("seed-source-hashes"),
 		wikiTool("stale_wikis", "", Reads, "List the notes whose files changed after them", staleWikis),
 		wikiTool("prune_health", "", Settles, "Drop the health rows of deleted files", pruneHealth),
-	}
+	)
 }
 
 // The values of error_type that only these tools have.

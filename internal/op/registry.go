@@ -19,6 +19,8 @@ type Operation struct {
 	Summary string
 	// Command is its name on the command line, or "" if only scripts call it.
 	Command string
+	// Topic is where the help and the reference list it.
+	Topic Topic
 	// Tool is set if the servers offer it, and Function if scripts may call it.
 	// A tool has a Group, by which users hide it.
 	Tool, Function bool
@@ -53,12 +55,13 @@ const (
 
 // All returns the operations, in the order in which help and tool lists give them.
 func All() []*Operation {
-	return slices.Concat([]*Operation{
+	return slices.Concat(about(TopicSelecting,
 		tool("affected", "core", Reads, "List the tests that the current change can make fail", affected),
 		command("test", "Run the tests, or with --affected those that the change needs", test),
 		command("run", "Run any command, record its tests and say what their failures mean", runCommand),
 		command("learn", "Run the tests and record what each really runs, so that fewer are selected", learnTests),
 		command("audit", "Show what selection would have missed and saved in the runs of all tests", audit),
+	), about(TopicFailures,
 		command("import", "Record test and coverage reports as one run", importReports),
 		command("migrate", "Copy the history out of Chisel, Gaffer or wikifier", migrate),
 		query("health", "Score the suite, as of the latest run", queryHealth),
@@ -78,37 +81,43 @@ func All() []*Operation {
 		command("quarantine_remove", "Take a test out of quarantine", quarantineRemove),
 		command("capture", "Record a runner's output from standard input", capture),
 		tool("record_result", "core", Adds, "Record one test's result", recordResult),
+	), about(TopicHub,
 		command("login", "Sign in to a team's hub", login),
 		command("logout", "Revoke the key of a sign-in, and forget it", logout),
 		command("upload", "Send reports to the hub as one run, with the files beside them", uploadFiles),
 		command("sync", "Send the runs that wait for the hub", syncRuns),
+	), about(TopicSetup,
 		command("init", "Set the project up: settings, MCP entry, hooks and AGENTS.md", initialize),
 		command("hook_install", "Print or install the hooks that record Claude Code's test runs", hookInstall),
 		command("doctor", "Check the set-up, and say how to fix it", doctor),
 		command("config_list", "List each setting, and where it comes from", configList),
+	), about(TopicIndex,
 		tool("analyze", "core", Settles, "Build the index", analyze),
 		tool("update", "core", Settles, "Bring the stored index up to date", update),
 		tool("stats", "core", Reads, "Count what the index holds", stats),
+	), about(TopicViews,
 		tool("diff_impact", "core", Reads, "Rank the tests closest to the current change", diffImpact),
 		tool("impact", "core", Reads, "Rank the tests closest to files or functions", impact),
 		tool("suggest_tests", "core", Reads, "Rank the tests for a file", suggestTests),
-	}, riskTools(), gitTools(), briefingTools(), mapTools(), notesTools(), []*Operation{
 		command("affected_tests", "List the test files for changed files, as Gaffer does", affectedTests),
+	), riskTools(), gitTools(), briefingTools(), mapTools(), notesTools(), about(TopicAgents,
 		tool("execute_code", "analytics", Scripted, "Run JavaScript that joins test history with the graph", executeCode),
 		tool("search_tools", "analytics", Reads, "Find the functions that execute_code has, with their types", searchTools),
 		tool("list_projects", "analytics", Reads, "List the projects; locally there is one", listProjects).hosted(),
+	), about(TopicIndex,
 		tool("start_job", "maintenance", Adds, "Run analyze or update in the background", startJob),
 		tool("job_status", "maintenance", Reads, "Show a job's progress or outcome", jobStatus),
 		tool("cancel_job", "maintenance", Settles, "Ask a job to stop", cancelJob),
 		tool("optimize_storage", "maintenance", Settles, "Remove what has expired, and compact the history", optimizeStorage),
 		command("watch", "Keep the stored index up to date as files change", watchTree),
+	), about(TopicLocks,
 		tool("acquire_file_lock", "locks", Settles, "Claim a file for an agent; advisory only", acquireLock).as("acquire-lock"),
 		tool("release_file_lock", "locks", Settles, "Give up a claim on a file", releaseLock).as("release-lock"),
 		tool("refresh_file_lock", "locks", Settles, "Extend a claim on a file", refreshLock).as("refresh-lock"),
 		tool("check_file_lock", "locks", Reads, "Say who has claimed a file", checkLock).as("check-lock"),
 		tool("check_locks", "locks", Reads, "Say which of some files are claimed", checkLocks),
 		tool("list_file_locks", "locks", Reads, "List the claims on files", listLocks).as("list-locks"),
-	}, gafferFunctions())
+	), gafferFunctions())
 }
 
 // Named returns the operation of a name, or nil.
@@ -119,14 +128,18 @@ func Named(operations []*Operation, name string) *Operation {
 	return nil
 }
 
-// Families returns a summary for each word that starts the names of several
-// operations, which a command line nests under it.
-func Families() map[string]string {
-	return map[string]string{
-		"query":      "Ask the history about health, flakes, failures, durations and coverage",
-		"quarantine": "Keep known flakes from failing the build",
-		"config":     "Show the settings",
+// Family returns the word under which a command line nests the operation, and that word's
+// summary. For one that stands alone, the word is its command and the summary is empty.
+func (o *Operation) Family() (word, summary string) {
+	switch word, _, _ = strings.Cut(o.Command, "-"); word {
+	case "query":
+		return word, "Ask the history about health, flakes, failures, durations and coverage"
+	case "quarantine":
+		return word, "Keep known flakes from failing the build"
+	case "config":
+		return word, "Show the settings"
 	}
+	return o.Command, ""
 }
 
 // command declares an operation that only the command line has. All that start

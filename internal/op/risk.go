@@ -17,12 +17,12 @@ import (
 )
 
 func riskTools() []*Operation {
-	return []*Operation{
+	return about(TopicRisk,
 		tool("risk_map", "risk", Reads, "Rank files by churn, coupling and lack of tests", riskMap),
 		tool("test_gaps", "risk", Reads, "List the functions that no test uses, most changed first", testGaps),
 		tool("triage", "risk", Reads, "List the riskiest files, their gaps, and stale tests", triageRisks),
 		tool("stale_tests", "risk", Reads, "List the tests that use code which is gone", staleTests),
-	}
+	)
 }
 
 // CodeArgs says which files a question about risk counts.

@@ -2,7 +2,6 @@ package op
 
 import (
 	"context"
-	"runtime/debug"
 	"slices"
 
 	"winnow/internal/index"
@@ -10,14 +9,6 @@ import (
 )
 
 // This file holds the tools by which wikifier's clients ask about the program itself.
-
-// Version returns the version that the program was built as.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "unknown"
-}
 
 // ProjectRoot is the answer of get_current_project_root.
 type ProjectRoot struct {

@@ -11,6 +11,7 @@ import (
 	"winnow/internal/analytics"
 	"winnow/internal/loopback"
 	"winnow/internal/op"
+	"winnow/internal/version"
 	"winnow/internal/web/page"
 )
 
@@ -19,7 +20,7 @@ import (
 // ServeLocal answers on a loopback address until the context ends.
 func ServeLocal(ctx context.Context, l net.Listener, env *op.Env) error {
 	env.NoHub, env.Attended = true, true
-	mux, site := http.NewServeMux(), &Site{Program: env.Profile.Name, Version: op.Version(), Origin: "http://" + l.Addr().String(), Local: env, Hide: error.Error}
+	mux, site := http.NewServeMux(), &Site{Program: env.Profile.Name, Version: version.Current().Version, Origin: "http://" + l.Addr().String(), Local: env, Hide: error.Error}
 	site.AddTo(mux)
 	server := &http.Server{ReadHeaderTimeout: 10 * time.Second, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// There is no sign-in, and another site could point its own name at this machine.

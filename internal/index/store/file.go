@@ -8,7 +8,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 
 	"winnow/internal/bulk"
 	"winnow/internal/storage"
+	"winnow/internal/version"
 )
 
 // The file is a header and then the sections, each padded to eight bytes, in
@@ -48,8 +48,8 @@ var (
 // buildID is the same for one release on every platform. Builds from edited or
 // unversioned source go by their executable, whose start holds Go's build ID.
 var buildID = sync.OnceValue(func() uint64 {
-	if info, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(info.Main.Version, "v") && !strings.HasSuffix(info.Main.Version, "+dirty") {
-		return xxh3.HashString(info.Main.Version)
+	if build := version.Current(); build.IsExact() {
+		return xxh3.HashString(build.Version + build.Commit)
 	}
 	path, _ := os.Executable()
 	program, err := os.Open(path)
