@@ -30,6 +30,13 @@ tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok $(TOOLS)/g
 test: tools
 	WINNOW_REQUIRE_TOOLS=1 go test -timeout 20m ./...
 
+# Each fuzzer in turn. A finding is saved under testdata/fuzz, where `make test` replays it.
+FUZZTIME ?= 30s
+fuzz:
+	git grep -o '^func Fuzz[A-Za-z]*(f \*testing.F) {$$' | while IFS=' (' read -r file name _; do \
+		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x || exit; \
+	done
+
 lint: lint-go lint-python lint-js lint-shell
 
 # To use a linter that is already installed: make lint GOLANGCI=/path/to/golangci-lint

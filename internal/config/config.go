@@ -121,9 +121,9 @@ func LoadNamed(file string) (*Config, error) {
 }
 
 func loadFile(file string) (*Config, error) {
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("read settings: %w", err)
+		return nil, fmt.Errorf("settings: %w; make it a readable file of TOML, or remove it", err)
 	}
 	return parse(file, text.Decode(data))
 }

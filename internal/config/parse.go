@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -13,14 +14,18 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"winnow/internal/shell"
+	"winnow/internal/text/tomltext"
 )
 
 func topLevel(file string, data []byte) (table, error) {
 	var values map[string]any
-	if err := toml.Unmarshal(data, &values); err != nil {
+	if err := tomltext.Unmarshal(data, &values); err != nil {
 		mistake := &Error{File: file, Message: strings.TrimPrefix(err.Error(), "toml: ") + "; fix the TOML syntax"}
 		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
 			mistake.Line, _ = decode.Position()
+			if lines := bytes.Split(data, []byte("\n")); 0 < mistake.Line && mistake.Line <= len(lines) && bytes.ContainsAny(lines[mistake.Line-1], "\u00a0“”‘’") {
+				mistake.Message = "the line has a no-break space or a curly quote, as pasted text does; type plain ones"
+			}
 		}
 		return table{}, mistake
 	}

@@ -2,7 +2,6 @@ package config
 
 import (
 	"fmt"
-	"os"
 
 	"winnow/internal/text"
 )
@@ -38,7 +37,7 @@ func LoadExtensions(file string) (e Extensions, err error) {
 
 // readFlat hands the top level of a file that has no tables to read.
 func readFlat(file string, read func(top table)) error {
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file)
 	if err != nil {
 		return fmt.Errorf("%w; make it a readable file, or remove it", err)
 	}

@@ -41,20 +41,31 @@ func (s *Set) Encode() ([]byte, error) {
 
 // Decode reads what Encode wrote.
 func Decode(data []byte) (*Set, error) {
-	rest, ok := bytes.CutPrefix(data, []byte(magic))
-	switch {
-	case !ok:
-		return nil, ErrForeign
-	case len(rest) < 9:
-		return nil, ErrDamaged
-	case rest[0] > format:
-		return nil, fmt.Errorf("the footprints have format %d, and this winnow reads up to %d", rest[0], format)
+	sum, err := readHead(data)
+	if err != nil {
+		return nil, err
 	}
-	set, body := new(Set), rest[9:]
-	if binary.LittleEndian.Uint64(rest[1:]) != xxh3.Hash(body) || gob.NewDecoder(bytes.NewReader(body)).Decode(set) != nil || !set.isSound() {
+	set, body := new(Set), data[headSize:]
+	if sum != xxh3.Hash(body) || gob.NewDecoder(bytes.NewReader(body)).Decode(set) != nil || !set.isSound() {
 		return nil, ErrDamaged
 	}
 	return set, nil
+}
+
+const headSize = len(magic) + 9
+
+// readHead returns the checksum at the start of the stored form.
+func readHead(data []byte) (sum uint64, err error) {
+	rest, ok := bytes.CutPrefix(data, []byte(magic))
+	switch {
+	case !ok:
+		return 0, ErrForeign
+	case len(data) < headSize:
+		return 0, ErrDamaged
+	case rest[0] > format:
+		return 0, fmt.Errorf("the footprints have format %d, and this winnow reads up to %d", rest[0], format)
+	}
+	return binary.LittleEndian.Uint64(rest[1:]), nil
 }
 
 // isSound reports whether every position in a set is in range.
@@ -91,14 +102,30 @@ func Pack(stored []byte) []byte {
 // maxSize bounds a set, which must fit in one value of the history.
 const maxSize = 900 << 20
 
-// Unpack reads what Pack made.
+// Unpack reads what Pack made. It holds nothing unpacked until it has seen that all is whole,
+// since a small file can stand for gigabytes.
 func Unpack(r io.Reader) (*Set, error) {
-	packed, err := gzip.NewReader(r)
+	var file bytes.Buffer
+	packed, err := gzip.NewReader(io.TeeReader(r, &file))
 	if err != nil {
 		return nil, ErrForeign
 	}
-	data, err := io.ReadAll(io.LimitReader(packed, maxSize))
+	head, hash := make([]byte, headSize), xxh3.New()
+	if _, err := io.ReadFull(packed, head); err != nil {
+		return nil, ErrDamaged
+	}
+	sum, err := readHead(head)
 	if err != nil {
+		return nil, err
+	}
+	size, err := io.Copy(hash, io.LimitReader(packed, maxSize+1))
+	if size > maxSize {
+		return nil, fmt.Errorf("the footprints are larger than the limit of %d MiB", maxSize>>20)
+	} else if err != nil || hash.Sum64() != sum || packed.Reset(&file) != nil {
+		return nil, ErrDamaged
+	}
+	data := make([]byte, int64(headSize)+size)
+	if _, err := io.ReadFull(packed, data); err != nil {
 		return nil, ErrDamaged
 	}
 	return Decode(data)

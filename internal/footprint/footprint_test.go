@@ -2,12 +2,15 @@ package footprint
 
 import (
 	"bytes"
+	"encoding/binary"
 	"errors"
 	"flag"
 	"os"
 	"slices"
 	"testing"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"winnow/internal/git"
 	"winnow/internal/lang/languages"
@@ -102,4 +105,30 @@ func TestNamingStandsForTheseNames(t *testing.T) {
 	}
 	testtools.Equal(t, "version", Naming, 1)
 	testtools.Equal(t, "names", names, []string{"T", "T.M", "init", "V", "C", "C.D", "C.D.m", "v", "f", "C", "C.#p", "C.g", "C.h", "o", "default", "e"})
+}
+
+// FuzzDecode gives each body its right checksum, since a file from a hub or a cache may have one too.
+func FuzzDecode(f *testing.F) {
+	f.Add(testtools.Must(sample().Encode())[headSize:])
+	f.Fuzz(func(t *testing.T, body []byte) {
+		stored := append(binary.LittleEndian.AppendUint64(append([]byte(magic), format), xxh3.Hash(body)), body...)
+		set, err := Decode(stored)
+		if err != nil {
+			testtools.Equal(t, "the error", err, ErrDamaged)
+			return
+		}
+		for _, mark := range set.Marks {
+			for work := range set.Having(mark) {
+				if work < 0 || int(work) >= len(set.Works) {
+					t.Fatalf("%q is in work %d of %d", mark, work, len(set.Works))
+				}
+			}
+		}
+		b := NewBuilder(set.Tree, set.At)
+		keep := b.Copier(set)
+		for _, test := range set.Tests {
+			keep(test)
+		}
+		testtools.Equal(t, "a copy is sound", b.Finish().isSound(), true)
+	})
 }

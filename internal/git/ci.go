@@ -3,9 +3,10 @@ package git
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"slices"
 	"strings"
+
+	"winnow/internal/text"
 )
 
 // A build is what a CI service says about the run in progress.
@@ -83,7 +84,7 @@ func githubBuild(getenv func(string) string) build {
 		} `json:"repository"`
 	}
 	// An event that cannot be read names no base, which is the safe answer.
-	if data, err := os.ReadFile(getenv("GITHUB_EVENT_PATH")); err == nil {
+	if data, err := text.ReadFile(getenv("GITHUB_EVENT_PATH")); err == nil {
 		_ = json.Unmarshal(data, &event)
 	}
 	return build{

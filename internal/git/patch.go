@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -126,7 +127,7 @@ func readRange(text []byte, start, length *int) (rest []byte, ok bool) {
 	if *start, err = strconv.Atoi(string(first)); *length > 0 {
 		*start--
 	}
-	return rest, err == nil && countErr == nil
+	return rest, err == nil && countErr == nil && min(*start, *length) >= 0 && max(*start, *length) <= math.MaxInt32
 }
 
 // RangeHunks returns, for each pair of an old and a new text, the hunks by which

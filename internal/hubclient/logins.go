@@ -13,6 +13,7 @@ import (
 
 	"winnow/internal/storage"
 	"winnow/internal/text"
+	"winnow/internal/text/tomltext"
 )
 
 // A Login is a key, and the hub that issued it.
@@ -55,12 +56,12 @@ func LoginsOf(getenv func(string) string) Logins {
 
 // Read returns none if there is no file.
 func (l Logins) Read() ([]Login, error) {
-	data, err := os.ReadFile(string(l))
+	data, err := text.ReadFile(string(l))
 	if l == "" || storage.IsAbsent(err) {
 		return nil, nil
 	}
 	var file loginFile
-	if err == nil && toml.Unmarshal(text.Decode(data), &file) != nil {
+	if err == nil && tomltext.Unmarshal(text.Decode(data), &file) != nil {
 		// The parser's error could show a key.
 		err = fmt.Errorf("%s is not valid; correct it, or remove it and run `winnow login`", l)
 	}

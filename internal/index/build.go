@@ -164,7 +164,7 @@ func (b *builder) read(path string) ([]byte, error) {
 		return b.objects.Read(b.committedID(path)) // outside a sparse checkout
 	}
 	recent := written.After(b.state.start.Add(-racyWindow))
-	if err != nil && !errors.Is(err, errTooLarge) || recent && !b.isCommitted(path, data) {
+	if err != nil && !errors.Is(err, text.ErrTooLarge) || recent && !b.isCommitted(path, data) {
 		b.mu.Lock()
 		defer b.mu.Unlock()
 		b.dirty = append(b.dirty, path)

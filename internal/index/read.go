@@ -1,22 +1,18 @@
 package index
 
 import (
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
 	"time"
+
+	"winnow/internal/text"
 )
 
 func (ix *Index) abs(path string) string {
 	return filepath.Join(ix.opts.Root, filepath.FromSlash(path))
 }
-
-// maxFileSize bounds what is read of one file. Larger source is not parsed.
-const maxFileSize = 64 << 20
-
-var errTooLarge = errors.New("file is too large to read")
 
 // read returns a file's bytes, or a link's target.
 func (ix *Index) read(path string) ([]byte, error) {
@@ -38,8 +34,8 @@ func (ix *Index) readWithTime(path string) ([]byte, time.Time, error) {
 		return []byte(strings.ReplaceAll(target, string(filepath.Separator), "/")), info.ModTime(), err
 	case !info.Mode().IsRegular():
 		return nil, info.ModTime(), fs.ErrInvalid
-	case info.Size() > maxFileSize:
-		return nil, info.ModTime(), errTooLarge
+	case info.Size() > text.MaxFile:
+		return nil, info.ModTime(), text.ErrTooLarge
 	}
 	data, err := os.ReadFile(ix.abs(path))
 	if after, gone := os.Lstat(ix.abs(path)); gone == nil {

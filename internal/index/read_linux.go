@@ -3,6 +3,8 @@ package index
 import (
 	"time"
 
+	"winnow/internal/text"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -16,7 +18,7 @@ func readSmall(path string) (data []byte, written time.Time, ok bool) {
 	}
 	defer func() { _ = unix.Close(file) }()
 	var before, after unix.Stat_t
-	if unix.Fstat(file, &before) != nil || before.Mode&unix.S_IFMT != unix.S_IFREG || before.Size > maxFileSize {
+	if unix.Fstat(file, &before) != nil || before.Mode&unix.S_IFMT != unix.S_IFREG || before.Size > text.MaxFile {
 		return nil, written, false
 	}
 	data = make([]byte, before.Size)

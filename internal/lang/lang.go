@@ -33,6 +33,8 @@ type Language struct {
 	Hidden func(member string) bool
 	// ImportsApart is set if no import has a part in how another resolves, or in the rest of the placement.
 	ImportsApart bool
+	// KeepsCR is set if a carriage return alone ends no line, and so no comment.
+	KeepsCR bool
 	// Compiled is set if an error anywhere in a Unit stops all of it.
 	Compiled bool
 	// Metaclasses is set if deriving from a class may run that class's code.
@@ -46,6 +48,9 @@ type Language struct {
 	// For the tests of those languages, its files then count as data.
 	Native bool
 }
+
+// MaxTokens is the most that an extractor which has no grammar reads of one file.
+const MaxTokens = 2 << 20
 
 // A Claim is a language's interest in a file.
 type Claim uint8

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -12,6 +11,7 @@ import (
 	"winnow/internal/lang"
 	"winnow/internal/parallel"
 	"winnow/internal/storage"
+	"winnow/internal/text"
 )
 
 // Health is the stored rows: those that a team commits, and this checkout's stubs.
@@ -47,7 +47,7 @@ func (s *Store) ownHealth() (health *Health, found bool, err error) {
 		return nil, false, err
 	}
 	health = &Health{rows: map[string]Row{}, stubs: s.readStubs()}
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file)
 	if storage.IsAbsent(err) {
 		return health, false, nil
 	} else if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"winnow/internal/parallel"
 	"winnow/internal/storage"
+	"winnow/internal/text"
 )
 
 // The journal is a file for each call, named for its time in UTC and its content.
@@ -76,7 +77,7 @@ func (s *Store) ownJournal(ctx context.Context) (*Journal, importSet, error) {
 func (s *Store) readJournalFiles(ctx context.Context, files []string, wikifier bool) ([]Journal, error) {
 	parts := make([]Journal, len(files))
 	err := parallel.Until(ctx, len(files), func(_, i int) {
-		if data, err := os.ReadFile(files[i]); err == nil {
+		if data, err := text.ReadFile(files[i]); err == nil {
 			parts[i].Entries, parts[i].Problems = decodeEntries(s.name(files[i]), data, wikifier)
 		} else if !storage.IsAbsent(err) {
 			parts[i].Problems = []*Problem{unreadable(s.name(files[i]), err)}
@@ -89,7 +90,7 @@ func (s *Store) readJournalFiles(ctx context.Context, files []string, wikifier b
 }
 
 func unreadable(name string, err error) *Problem {
-	return &Problem{File: name, What: err.Error(), Next: "make it a file that can be read"}
+	return &Problem{File: name, What: err.Error(), Next: "make it a file that can be read, or restore it from git"}
 }
 
 // append writes the entries that are no repeats, as one file. The caller holds the lock.

@@ -18,6 +18,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"winnow/internal/storage"
+	"winnow/internal/text"
 )
 
 // A Store is one project's journal and health. Several processes may use it at once.
@@ -105,7 +106,9 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 // save writes the health if it differs from what it was, so that a call which
 // finds nothing new leaves the work tree clean.
 func (s *Store) save(health *Health, before []byte) error {
-	if after := health.encode(); !bytes.Equal(before, after) {
+	if after := health.encode(); len(after) > text.MaxFile {
+		return &Problem{File: s.name(filepath.Join(s.Dir, storage.Health)), What: "with this row, " + text.ErrTooLarge.Error(), Next: "run `winnow prune-health`"}
+	} else if !bytes.Equal(before, after) {
 		// Git's own union driver keeps the rows of both sides, and the reader takes the newer.
 		attributes := filepath.Join(s.Dir, ".gitattributes")
 		if _, err := os.Lstat(attributes); storage.IsAbsent(err) {

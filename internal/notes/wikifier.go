@@ -30,7 +30,7 @@ func (s *Store) wikifierDirs() []string {
 
 func (s *Store) readWikifier(file string) ([]byte, error) {
 	if abs := filepath.Join(s.Project, file); s.isProjectFile(abs) {
-		return os.ReadFile(abs)
+		return text.ReadFile(abs)
 	}
 	return nil, fs.ErrNotExist
 }

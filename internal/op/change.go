@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -204,7 +203,7 @@ func readSplit(args ChangeArgs) (part, parts int, timings map[string]float64, er
 	if args.Timings == "" {
 		return part, parts, nil, nil
 	}
-	data, err := os.ReadFile(args.Timings)
+	data, err := text.ReadFile(args.Timings)
 	if err == nil {
 		err = json.Unmarshal(text.Decode(data), &timings)
 	}

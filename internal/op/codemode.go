@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -29,7 +28,7 @@ type Execution struct {
 
 func executeCode(ctx context.Context, env *Env, args ExecuteCodeArgs) (*Execution, error) {
 	if args.Code == "-" && !env.Served {
-		data, err := io.ReadAll(env.Stdin)
+		data, err := text.ReadAll(env.Stdin)
 		if err != nil {
 			return nil, fmt.Errorf("read the script from standard input: %w; give it as the argument", err)
 		}

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -151,7 +150,7 @@ func (h *gitHistory) committedSymbols(ix *index.Index, file string) (symbols []l
 // movedBack returns those of an edited file's symbols that only an extractor knows,
 // with the lines that they had before. An extractor reads nothing but the file on disk.
 func (h *gitHistory) movedBack(file string, before []byte, symbols []lang.Symbol) (moved []lang.Symbol) {
-	after, err := os.ReadFile(filepath.Join(h.workTree, file))
+	after, err := text.ReadFile(filepath.Join(h.workTree, file))
 	if err != nil {
 		return nil
 	}

@@ -15,6 +15,7 @@ import (
 	"winnow/internal/runner"
 	"winnow/internal/shell"
 	"winnow/internal/storage"
+	"winnow/internal/text"
 )
 
 // This file sets a project up. Each step only adds what is missing, and one that
@@ -159,7 +160,7 @@ func readEditable(file string) ([]byte, error) {
 	case err == nil && !info.Mode().IsRegular():
 		return nil, fmt.Errorf("%s is not a regular file", file)
 	}
-	return os.ReadFile(file)
+	return text.ReadFile(file)
 }
 
 const starterConfig = `# winnow's settings. It needs none: each example works once its "#" marks are gone.

@@ -1,7 +1,6 @@
 package op
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -209,9 +208,10 @@ func (p *project) checkImport(ctx context.Context, store *history.Store, setting
 func readFootprintFiles(files []string) (all *footprint.Set, err error) {
 	for _, file := range files {
 		var set *footprint.Set
-		data, err := os.ReadFile(file)
+		packed, err := os.Open(file)
 		if err == nil {
-			set, err = footprint.Unpack(bytes.NewReader(data))
+			set, err = footprint.Unpack(packed)
+			_ = packed.Close()
 		}
 		switch {
 		case err != nil:

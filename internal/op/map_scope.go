@@ -110,7 +110,7 @@ func (s *MapScope) readList(name string) (lines []string) {
 			s.Warnings = append(s.Warnings, path.Join(dir, name)+" is not used, since it is a link or a folder; make it a plain file")
 			continue
 		}
-		data, err := os.ReadFile(file)
+		data, err := text.ReadFile(file)
 		if err != nil && !storage.IsAbsent(err) {
 			s.Warnings = append(s.Warnings, name+" is not used: "+err.Error())
 		}

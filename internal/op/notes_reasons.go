@@ -2,9 +2,7 @@ package op
 
 import (
 	"encoding/json"
-	"io"
 	"maps"
-	"os"
 	"path"
 	"slices"
 	"strings"
@@ -122,9 +120,9 @@ func (p *project) readReasons(file string, given map[string]string) (err error) 
 	var data []byte
 	if file == "-" {
 		file = "standard input"
-		data, err = io.ReadAll(p.Stdin)
+		data, err = text.ReadAll(p.Stdin)
 	} else {
-		data, err = os.ReadFile(file)
+		data, err = text.ReadFile(file)
 	}
 	if err != nil {
 		return failure(ErrorFileNotFound, "read the reasons: %v; check --reasons", err)

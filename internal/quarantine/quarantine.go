@@ -20,6 +20,7 @@ import (
 
 	"winnow/internal/storage"
 	"winnow/internal/text"
+	"winnow/internal/text/tomltext"
 )
 
 // FileName is the name of the list in the storage folder.
@@ -64,14 +65,17 @@ const header = `# These tests still run, but do not fail the build while they fa
 // Load reads the list in a folder. An absent file is an empty list.
 func Load(dir string) (*List, error) {
 	list := &List{path: filepath.Join(dir, FileName), head: header}
-	data, err := os.ReadFile(list.path)
+	data, err := text.ReadFile(list.path)
 	if errors.Is(err, fs.ErrNotExist) || err != nil && !isFolder(dir) {
 		return list, nil
 	}
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("%w; restore it from git, or remove it", err)
 	}
 	data = text.Decode(data)
+	if err := tomltext.Check(data); err != nil {
+		return nil, list.mistake(err)
+	}
 	if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(list); err != nil {
 		return nil, list.mistake(err)
 	}
@@ -92,7 +96,7 @@ func isFolder(path string) bool {
 func (l *List) mistake(err error) error {
 	message := strings.TrimPrefix(err.Error(), "toml: ")
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
-		err, message = &unknown.Errors[0], fmt.Sprintf("unknown key %q", strings.Join(unknown.Errors[0].Key(), "."))
+		err, message = &unknown.Errors[0], fmt.Sprintf("unknown key %.100q", strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	place := l.path
 	if decode, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -15,24 +15,26 @@ type dartEvent struct {
 	Time  jsonNumber `json:"time"`
 	Suite dartSuite  `json:"suite"`
 	Test  struct {
-		ID       int        `json:"id"`
-		Name     string     `json:"name"`
-		Suite    int        `json:"suiteID"`
-		Groups   []int      `json:"groupIDs"`
-		Line     jsonNumber `json:"line"`
-		RootLine jsonNumber `json:"root_line"`
+		ID       jsonNumber   `json:"id"`
+		Name     string       `json:"name"`
+		Suite    jsonNumber   `json:"suiteID"`
+		Groups   []jsonNumber `json:"groupIDs"`
+		Line     jsonNumber   `json:"line"`
+		RootLine jsonNumber   `json:"root_line"`
 	} `json:"test"`
-	TestID  int    `json:"testID"`
-	Error   string `json:"error"`
-	Stack   string `json:"stackTrace"`
-	Result  string `json:"result"`
-	Skipped bool   `json:"skipped"`
+	TestID  jsonNumber `json:"testID"`
+	Error   string     `json:"error"`
+	Stack   string     `json:"stackTrace"`
+	Result  string     `json:"result"`
+	Skipped bool       `json:"skipped"`
+	// Success is the runner's verdict on the whole run.
+	Success *bool `json:"success"`
 }
 
 type dartSuite struct {
-	ID       int    `json:"id"`
-	Path     string `json:"path"`
-	Platform string `json:"platform"`
+	ID       jsonNumber `json:"id"`
+	Path     string     `json:"path"`
+	Platform string     `json:"platform"`
 }
 
 type dartTest struct {
@@ -43,25 +45,31 @@ type dartTest struct {
 }
 
 func opensDart(line string) bool {
-	return strings.HasPrefix(line, `{"protocolVersion":`) && strings.Contains(line, `"type":"start"`)
+	return strings.HasPrefix(line, "{") && strings.Contains(line, `"protocolVersion"`) && strings.Contains(line, `"start"`) && strings.Contains(line, `"runnerVersion"`)
 }
 
 func readDart(l *lineReader) {
 	l.Framework = "dart"
 	var (
-		order  []*dartTest
-		tests  map[int]*dartTest
-		suites map[int]dartSuite
-		isDone bool
+		order             []*dartTest
+		tests             map[jsonNumber]*dartTest
+		suites            map[jsonNumber]dartSuite
+		isDone, hasFailed bool
 	)
 	for line := range l.all() {
 		var e dartEvent
-		if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) || json.Unmarshal(line, &e, lenient()) != nil {
+		if !bytes.HasPrefix(bytes.TrimSpace(line), []byte("{")) {
+			continue
+		} else if json.Unmarshal(line, &e, lenient()) != nil {
+			// To pass over one of these could hide a failure.
+			if !l.unended && (bytes.Contains(line, []byte(`"testID"`)) || bytes.Contains(line, []byte(`"suiteID"`)) || opensDart(string(line))) {
+				l.reject(string(line), "a whole event")
+			}
 			continue
 		}
 		switch t := tests[e.TestID]; {
 		case e.Type == "start":
-			tests, suites, isDone = map[int]*dartTest{}, map[int]dartSuite{}, false
+			tests, suites, isDone = map[jsonNumber]*dartTest{}, map[jsonNumber]dartSuite{}, false
 		case tests == nil:
 		case e.Type == "suite":
 			suites[e.Suite.ID] = e.Suite
@@ -69,7 +77,7 @@ func readDart(l *lineReader) {
 			tests[e.Test.ID] = e.started(suites[e.Test.Suite])
 			order = append(order, tests[e.Test.ID])
 		case e.Type == "done":
-			isDone = true
+			isDone, hasFailed = true, hasFailed || e.Success != nil && !*e.Success
 			l.addTime(time.Time{}, duration(float64(e.Time), time.Millisecond))
 		case t != nil:
 			t.update(&e)
@@ -87,6 +95,8 @@ func readDart(l *lineReader) {
 	}
 	if !isDone && l.faults() == 0 {
 		l.problem("", "the run did not finish", "")
+	} else if hasFailed && l.faults() == 0 {
+		l.problem("", "the runner says that the run failed", "")
 	}
 }
 

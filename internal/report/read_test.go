@@ -139,6 +139,21 @@ func TestCutOff(t *testing.T) {
 	}
 }
 
+const dartStart = `{"type": "start", "runnerVersion": "1.25", "protocolVersion": "0.1.1"}` + "\n"
+
+func TestADartStreamThatWasWrittenAgainKeepsItsFailures(t *testing.T) {
+	r := mustRead(t, dartStart+`{"type": "testStart", "test": {"id": 1.0, "name": "adds", "groupIDs": ["2"]}}
+{"type": "testDone", "testID": "1", "result": "failure"}
+{"type": "done", "success": false}
+`)
+	if len(r.Cases) != 1 || r.Cases[0].Status != Failed || len(r.Problems) > 0 {
+		t.Errorf("got %s", dump(r))
+	}
+	if r := mustRead(t, dartStart+`{"type": "done", "success": false}`); r.IsGreen() {
+		t.Error("a run that the runner calls failed is green")
+	}
+}
+
 func TestErrors(t *testing.T) {
 	for _, test := range []struct {
 		content, want string
@@ -164,6 +179,7 @@ func TestErrors(t *testing.T) {
 		{"1..2\nok 1 - ad", "r:2: file ends inside a line", ErrCutOff},
 		{"1..1\nnot ok 1\n  ---\n  a: b\n", "r:4: file ends inside a YAML block", ErrCutOff},
 		{`{"Action":"run","Test":"TestA"}` + "\n" + `{"Act`, "r:2: file ends inside an event", ErrCutOff},
+		{dartStart + `{"testID":1,"result":"error",}` + "\n", "r:2: \"{\\\"testID", nil},
 		{strings.Repeat("<testsuite>", 300), "deeper than the limit of 256", nil},
 		{`{"stats":{"unexpected":0},` + strings.Repeat(`"suites":[{`, 300), "deeper than the limit of 256", nil},
 		{`{"numTotalTests":` + strings.Repeat("[", 20000), "max depth", nil},

@@ -55,7 +55,7 @@ func (o Options) exists(parts ...string) bool {
 
 // read returns a file's text, or "" if there is none.
 func (o Options) read(parts ...string) string {
-	data, _ := os.ReadFile(under(o.Root, path.Join(parts...)))
+	data, _ := text.ReadFile(under(o.Root, path.Join(parts...)))
 	return string(text.Decode(data))
 }
 

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/tidwall/jsonc"
 
 	"winnow/internal/index"
@@ -16,6 +15,7 @@ import (
 	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
 	"winnow/internal/lang/lockfile"
+	"winnow/internal/text/tomltext"
 )
 
 // seedRoles applies what a file means to each ecosystem, and reports whether
@@ -117,7 +117,7 @@ func (s *Selection) sameSettings(change *index.FileDiff) bool {
 	switch name := path.Base(change.Path); {
 	case path.Ext(name) == ".toml":
 		var a, b any
-		return toml.Unmarshal([]byte(before), &a) == nil && toml.Unmarshal([]byte(after), &b) == nil && reflect.DeepEqual(a, b)
+		return tomltext.Unmarshal([]byte(before), &a) == nil && tomltext.Unmarshal([]byte(after), &b) == nil && reflect.DeepEqual(a, b)
 	case strings.HasPrefix(name, "tsconfig") && path.Ext(name) == ".json":
 		// The order of keys is kept, since it can matter.
 		squeeze := func(text string) string {

@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+
+	"winnow/internal/text"
 )
 
 // DefaultName is the folder's name in a project.
@@ -65,7 +67,7 @@ func Prepare(dir string) error {
 		return err
 	}
 	file := filepath.Join(dir, ".gitignore")
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		entries, err := os.ReadDir(dir)
 		rules := ownRules

@@ -1,4 +1,5 @@
-// Package text turns files, as people save them, into UTF-8 with LF line ends.
+// Package text turns files, as people save them, into UTF-8 with LF line ends,
+// and bounds their size and nesting.
 package text
 
 import (
@@ -24,7 +25,12 @@ func Decode(data []byte) []byte {
 }
 
 // Typed is Decode for lines that a person may have typed, where a lone CR ends one too.
-func Typed(data []byte) []byte { return bytes.ReplaceAll(Decode(data), []byte("\r"), []byte("\n")) }
+func Typed(data []byte) []byte {
+	if data = Decode(data); bytes.IndexByte(data, '\r') >= 0 {
+		data = bytes.ReplaceAll(data, []byte("\r"), []byte("\n"))
+	}
+	return data
+}
 
 // IsBinary reports whether decoded data is not text, by git's test: a NUL
 // byte near the start.

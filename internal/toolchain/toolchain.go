@@ -244,7 +244,7 @@ func exists(path string) bool {
 
 // read returns a file's text, or "" if there is none.
 func read(path string) string {
-	data, _ := os.ReadFile(path)
+	data, _ := text.ReadFile(path)
 	return string(text.Decode(data))
 }
 

@@ -62,7 +62,7 @@ func Read(dir string, d Dialect) (*Block, error) {
 	if info, err := os.Stat(file); storage.IsAbsent(err) || err == nil && !info.Mode().IsRegular() {
 		return nil, nil
 	}
-	data, err := os.ReadFile(file)
+	data, err := text.ReadFile(file)
 	if block, ok := Find(string(text.Decode(data)), d); ok {
 		return &block, nil
 	}

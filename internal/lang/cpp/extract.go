@@ -75,6 +75,9 @@ func extract(file, src string, hash bool) *lang.File {
 		Reader: flat.NewReader(hash), scanner: scan(src), extension: path.Ext(file), isNamedAsTest: isTestName(path.Base(file)) && !isHelperName(path.Base(file)),
 		defined: map[string][]int{}, shared: map[int32]bool{}, unshared: map[int32]bool{},
 	}
+	if e.count > lang.MaxTokens {
+		return lang.Unparsed()
+	}
 	e.readDirectives()
 	if all := (span{0, len(e.tokens)}); e.isUneven || isGrammar(e.extension) {
 		e.readWhole(all)

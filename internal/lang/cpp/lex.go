@@ -1,6 +1,10 @@
 package cpp
 
-import "strings"
+import (
+	"strings"
+
+	"winnow/internal/lang"
+)
 
 // This file says where each token ends.
 
@@ -11,7 +15,7 @@ func isDigit(c byte) bool { return c >= '0' && c <= '9' }
 
 // next returns the next token. With inLine it stops at the end of a line that is not continued.
 func (s *scanner) next(inLine bool) (token, bool) {
-	for s.at < len(s.src) {
+	for s.count++; s.at < len(s.src) && s.count <= lang.MaxTokens; {
 		switch rest := s.src[s.at:]; {
 		case rest[0] == '\n' && inLine:
 			return token{}, false

@@ -3,6 +3,8 @@ package cpp
 import (
 	"slices"
 	"strings"
+
+	"winnow/internal/lang"
 )
 
 // This file turns source into tokens, with the directives set aside and the brackets paired.
@@ -59,6 +61,8 @@ type group struct {
 type scanner struct {
 	src      string
 	at, line int
+	// count is that of the tokens so far. Beyond lang.MaxTokens the source seems to end.
+	count int
 
 	tokens     []token
 	directives []directive
@@ -72,7 +76,7 @@ type scanner struct {
 }
 
 func scan(src string) *scanner {
-	s := &scanner{src: src, line: 1, branches: make([]branch, 1), tokens: make([]token, 0, len(src)/8)}
+	s := &scanner{src: src, line: 1, branches: make([]branch, 1), tokens: make([]token, 0, min(len(src)/8, lang.MaxTokens))}
 	for last := 0; ; last = s.line {
 		t, ok := s.next(false)
 		switch {

@@ -43,6 +43,9 @@ func extract(_, src string, hash bool) *lang.File {
 			tokens, s.inner = tokens[:0], nil
 		}
 	}
+	if s.count > lang.MaxTokens {
+		return lang.Unparsed()
+	}
 	if len(tokens) > 0 {
 		e.declaration(tokens, s.inner)
 	}

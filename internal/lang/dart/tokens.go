@@ -1,6 +1,10 @@
 package dart
 
-import "strings"
+import (
+	"strings"
+
+	"winnow/internal/lang"
+)
 
 // A token is a word, a string, or one other character.
 type token struct {
@@ -22,6 +26,8 @@ type scanner struct {
 	// isBroken is set if a string or a comment has no end.
 	isBroken bool
 	depth    int
+	// count is that of the tokens so far. Beyond lang.MaxTokens the source seems to end.
+	count int
 }
 
 // maxDepth bounds the nesting of interpolations.
@@ -36,7 +42,7 @@ func (s *scanner) has(prefix string) bool { return strings.HasPrefix(s.src[s.at:
 // next returns the next token, or reports that the source has ended.
 func (s *scanner) next() (token, bool) {
 	s.skipLayout()
-	if s.at == len(s.src) {
+	if s.count++; s.at == len(s.src) || s.count > lang.MaxTokens {
 		return token{}, false
 	}
 	start := s.at

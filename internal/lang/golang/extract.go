@@ -21,8 +21,9 @@ import (
 
 // Language is Go's row in the table of languages.
 var Language = &lang.Language{
-	Name:  "go",
-	Title: "Go",
+	Name:    "go",
+	KeepsCR: true,
+	Title:   "Go",
 	Claim: func(path string) lang.Claim {
 		if strings.HasSuffix(path, ".go") {
 			return lang.Source

@@ -70,7 +70,11 @@ func Extract(path string, data []byte, hash bool) (file *lang.File) {
 			file = lang.Unparsed()
 		}
 	}()
-	data = text.Decode(data)
+	if language.KeepsCR {
+		data = text.Decode(data)
+	} else {
+		data = text.Typed(data)
+	}
 	if claim == lang.Source && text.IsBinary(data) {
 		return lang.Unparsed()
 	}

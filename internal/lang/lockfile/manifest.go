@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"winnow/internal/lang"
+	"winnow/internal/text"
 )
 
 // The fields of package.json that neither Node nor a runner reads.
@@ -17,9 +18,12 @@ var isMetadata = lang.Words(`description keywords homepage bugs license licenses
 
 type jsManifest struct{ settings, ranges map[string]string }
 
+// isJSON spares gjson, which recurses without a bound.
+func isJSON(src string) bool { return !text.IsTooDeep(src) && gjson.Valid(src) }
+
 func readManifest(v snapshot) (jsManifest, error) {
 	m := jsManifest{map[string]string{}, map[string]string{}}
-	if !gjson.Valid(v.text) || !gjson.Parse(v.text).IsObject() {
+	if !isJSON(v.text) || !gjson.Parse(v.text).IsObject() {
 		return m, errors.New("not a JSON object")
 	}
 	ranges := map[string][]string{}

@@ -18,7 +18,7 @@ const (
 
 // readNPM reads package-lock.json. A package's id is the folder it is installed in.
 func readNPM(text string, p *jsProject) (*graph, error) {
-	if !gjson.Valid(text) {
+	if !isJSON(text) {
 		return nil, errors.New("not valid JSON")
 	}
 	top := gjson.Parse(text).Map()

@@ -5,7 +5,7 @@ import (
 	"path"
 	"regexp"
 
-	"github.com/pelletier/go-toml/v2"
+	"winnow/internal/text/tomltext"
 )
 
 var requirementName = regexp.MustCompile(`^[A-Za-z0-9._-]+`)
@@ -13,7 +13,7 @@ var requirementName = regexp.MustCompile(`^[A-Za-z0-9._-]+`)
 // readPoetry reads poetry.lock. A package's id is its name.
 func readPoetry(dir string, v snapshot) (*graph, error) {
 	var file table
-	if err := toml.Unmarshal([]byte(v.text), &file); err != nil {
+	if err := tomltext.Unmarshal([]byte(v.text), &file); err != nil {
 		return nil, errors.New("not valid TOML")
 	}
 	metadata := asTable(file["metadata"])
@@ -47,7 +47,7 @@ func readPoetry(dir string, v snapshot) (*graph, error) {
 func declaredInPyproject(text string) map[string]bool {
 	declared := map[string]bool{}
 	var file table
-	if toml.Unmarshal([]byte(text), &file) != nil {
+	if tomltext.Unmarshal([]byte(text), &file) != nil {
 		return declared
 	}
 	project, poetry := asTable(file["project"]), asTable(asTable(file["tool"])["poetry"])

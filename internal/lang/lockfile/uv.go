@@ -5,13 +5,13 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/pelletier/go-toml/v2"
+	"winnow/internal/text/tomltext"
 )
 
 // readUV reads uv.lock. A package's id is its name.
 func readUV(_ string, v snapshot) (*graph, error) {
 	var file table
-	if err := toml.Unmarshal([]byte(v.text), &file); err != nil {
+	if err := tomltext.Unmarshal([]byte(v.text), &file); err != nil {
 		return nil, errors.New("not valid TOML")
 	}
 	if file["version"] != int64(1) || asList(file["package"]) == nil {

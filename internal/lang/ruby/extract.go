@@ -18,7 +18,7 @@ import (
 
 // Language is Ruby's row in the table of languages.
 var Language = &lang.Language{
-	Name: "ruby", Title: "Ruby", Claim: flat.Claims(".rb .rake .ru"), Extract: extract, NewResolver: newResolver, Public: flat.Public, Flat: true,
+	Name: "ruby", Title: "Ruby", Claim: flat.Claims(".rb .rake .ru"), Extract: extract, NewResolver: newResolver, Public: flat.Public, Flat: true, KeepsCR: true,
 }
 
 var dialect = &flat.Dialect{

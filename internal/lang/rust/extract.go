@@ -16,7 +16,7 @@ import (
 
 // Language is Rust's row in the table of languages.
 var Language = &lang.Language{
-	Name: "rust", Title: "Rust", Claim: flat.Claims(".rs"), Extract: extract, NewResolver: newResolver, Public: flat.Public, Compiled: true, Flat: true,
+	Name: "rust", Title: "Rust", Claim: flat.Claims(".rs"), Extract: extract, NewResolver: newResolver, Public: flat.Public, Compiled: true, Flat: true, KeepsCR: true,
 }
 
 var dialect = &flat.Dialect{Grammar: syntax.Rust, IsString: lang.Words(`string_literal raw_string_literal char_literal`)}

@@ -17,6 +17,8 @@ enum {
   chunk_size = 1 << 20,
   // Fresh memory costs a fault for each page.
   kept_chunks = 16,
+  // A parse stops once its pieces take this much.
+  budget = 384 << 20,
 };
 
 // A piece is a chunk or a large block. The size of every block is in the word before it.
@@ -31,6 +33,7 @@ struct arena {
   int used;
   char *at, *end;
   piece *pieces;
+  size_t taken, is_spent;
   // freed holds a list for each size, linked through the blocks themselves.
   void *freed[largest / word + 1];
 };
@@ -51,6 +54,7 @@ static void *add_piece(arena *a, size_t size) {
   *p = (piece){NULL, a->pieces, size};
   if (a->pieces) a->pieces->previous = p;
   a->pieces = p;
+  if ((a->taken += size) > budget) a->is_spent = 1;
   return p + 1;
 }
 
@@ -95,6 +99,7 @@ static void release(void *block) {
   piece *p = (piece *)block - 1;
   *(p->previous ? &p->previous->next : &a->pieces) = p->next;
   if (p->next) p->next->previous = p->previous;
+  a->taken -= size;
   free(p);
 }
 
@@ -117,6 +122,8 @@ void winnow_arena_install(void) { ts_set_allocator(allocate, allocate_zeroed, wi
 
 arena *winnow_arena_new(void) { return checked(calloc(1, sizeof(arena)), sizeof(arena)); }
 
+const size_t *winnow_arena_spent(arena *a) { return &a->is_spent; }
+
 void winnow_arena_enter(arena *a) { own = a; }
 
 void winnow_arena_leave(void) { own = NULL; }
@@ -129,6 +136,7 @@ void winnow_arena_clear(arena *a) {
   a->used = 0;
   a->at = a->end = NULL;
   a->pieces = NULL;
+  a->taken = a->is_spent = 0;
   memset(a->freed, 0, sizeof a->freed);
 }
 

@@ -12,6 +12,9 @@ void winnow_arena_install(void);
 arena *winnow_arena_new(void);
 void winnow_arena_delete(arena *);
 
+// Returns a flag that is set once the parse has taken more memory than it may.
+const size_t *winnow_arena_spent(arena *);
+
 // From enter to leave, all that tree-sitter allocates on this thread comes from the arena.
 void winnow_arena_enter(arena *);
 void winnow_arena_leave(void);

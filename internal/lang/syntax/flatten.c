@@ -9,6 +9,7 @@ TSParser *ts_parser_new(void);
 void ts_parser_delete(TSParser *);
 bool ts_parser_set_language(TSParser *, const TSLanguage *);
 void ts_parser_set_timeout_micros(TSParser *, uint64_t);
+void ts_parser_set_cancellation_flag(TSParser *, const size_t *);
 TSTree *ts_parser_parse_string(TSParser *, const TSTree *, const char *, uint32_t);
 void ts_tree_delete(TSTree *);
 TSNode ts_tree_root_node(const TSTree *);
@@ -71,6 +72,7 @@ flat_tree winnow_parse(const TSLanguage *language, const char *src, uint32_t siz
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, language);
   ts_parser_set_timeout_micros(parser, timeout_micros);
+  if (memory) ts_parser_set_cancellation_flag(parser, winnow_arena_spent(memory));
   TSTree *tree = ts_parser_parse_string(parser, NULL, size ? src : "", size);
   if (tree) {
     TSNode root = ts_tree_root_node(tree);

@@ -14,6 +14,8 @@ import (
 	"sync/atomic"
 	"unsafe"
 
+	"winnow/internal/text"
+
 	// These link the runtime and the grammars that flatten.c calls.
 	_ "github.com/smacker/go-tree-sitter/csharp"
 	_ "github.com/smacker/go-tree-sitter/java"
@@ -28,15 +30,11 @@ import (
 	_ "github.com/smacker/go-tree-sitter/typescript/typescript"
 )
 
-const (
-	// MaxSize is the largest source that Parse takes, in bytes. A tree needs
-	// some fifty times the memory of its source.
-	MaxSize = 4 << 20
-	// MaxDepth is the deepest nesting that Parse takes, so that callers may recurse.
-	MaxDepth = 10000
-)
+// MaxSize is the largest source that Parse takes, in bytes. A tree needs some fifty
+// times the memory of its source, and arena.c gives up on one that needs far more.
+const MaxSize = 4 << 20
 
-// ErrTooComplex reports source beyond the limits on size, nesting or time.
+// ErrTooComplex reports source beyond the limits on size, nesting, memory or time.
 var ErrTooComplex = errors.New("source is too large or too deeply nested to parse")
 
 // A Grammar is one tree-sitter language.
@@ -125,7 +123,7 @@ type Tree struct {
 
 // Parse parses src. Source with syntax errors still gives a tree.
 func (g *Grammar) Parse(src string) (*Tree, error) {
-	if len(src) > MaxSize {
+	if len(src) > MaxSize || text.IsTooDeep(src) {
 		return nil, ErrTooComplex
 	}
 	g.once.Do(g.loadNames)
@@ -135,7 +133,7 @@ func (g *Grammar) Parse(src string) (*Tree, error) {
 		arenas.Put(memory)
 	}()
 	flat := parse(g.fastest(len(src)), src, memory.c)
-	if flat.nodes == nil || flat.depth > MaxDepth {
+	if flat.nodes == nil || flat.depth > text.MaxDepth {
 		return nil, ErrTooComplex
 	}
 	nodes := slices.Clone(unsafe.Slice((*node)(unsafe.Pointer(flat.nodes)), flat.count))

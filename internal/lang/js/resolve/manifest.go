@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/jsonc"
 
 	"winnow/internal/lang"
+	"winnow/internal/text"
 )
 
 const manifestName = "package.json"
@@ -40,12 +41,12 @@ func (r *resolver) manifest(dir string) *manifest {
 
 // withoutComments returns a manifest as plain JSON. Bun allows comments there,
 // and a package that went unread would look like outside code.
-func withoutComments(text string) string {
-	if gjson.Valid(text) {
-		return text
+func withoutComments(src string) string {
+	if !text.IsTooDeep(src) && gjson.Valid(src) {
+		return src
 	}
-	text = string(jsonc.ToJSON([]byte(text)))
-	return text[max(0, strings.IndexByte(text, '{')):]
+	src = string(jsonc.ToJSON([]byte(src)))
+	return src[max(0, strings.IndexByte(src, '{')):]
 }
 
 // manifestsAbove yields the manifests in and above dir, nearest first.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/pelletier/go-toml/v2"
+	"winnow/internal/text/tomltext"
 )
 
 // A table is a TOML table, an INI file, or one of its sections.
@@ -25,7 +25,7 @@ func (r *resolver) document(dir, name string) table {
 	case !found:
 	case path.Ext(name) != ".toml":
 		doc = parseINI(src)
-	case toml.Unmarshal([]byte(src), &doc) != nil:
+	case tomltext.Unmarshal([]byte(src), &doc) != nil:
 		doc = nil
 	}
 	r.documents[file] = doc

@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"winnow/internal/lang"
+	"winnow/internal/text/tomltext"
 )
 
 // FileName is that of a manifest.
@@ -53,7 +52,7 @@ type Dependencies struct {
 // Parse returns nil for text that is no manifest.
 func Parse(text string) *Manifest {
 	m := new(Manifest)
-	if toml.Unmarshal([]byte(text), m) != nil {
+	if tomltext.Unmarshal([]byte(text), m) != nil {
 		return nil
 	}
 	return m

@@ -3,18 +3,22 @@ package static
 import (
 	"github.com/tidwall/gjson"
 	"github.com/tidwall/jsonc"
+
+	"winnow/internal/text"
 )
 
 const maxJSONDepth = 32
 
 // ParseJSON reads JSON that may have comments and trailing commas. It reports
 // whether the text is well formed, and gives what it can if not.
-func ParseJSON(text string) (gjson.Result, bool) {
-	if gjson.Valid(text) {
-		return gjson.Parse(text), true
+func ParseJSON(src string) (gjson.Result, bool) {
+	if text.IsTooDeep(src) {
+		return gjson.Result{}, false
+	} else if gjson.Valid(src) {
+		return gjson.Parse(src), true
 	}
-	text = string(jsonc.ToJSON([]byte(text)))
-	return gjson.Parse(text), gjson.Valid(text)
+	src = string(jsonc.ToJSON([]byte(src)))
+	return gjson.Parse(src), gjson.Valid(src)
 }
 
 // FromJSON converts a JSON value.
