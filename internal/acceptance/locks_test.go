@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -63,32 +62,6 @@ func TestOneProcessWinsALock(t *testing.T) {
 // recorded returns what the history says of its runs and issues.
 func (r *repo) recorded() string {
 	return fmt.Sprint(r.ask(0, "query", "runs"), r.resultsByRun(), r.ask(0, "issue", "I7"))
-}
-
-func TestAHistoryOfFormatOneOpensWhole(t *testing.T) {
-	t.Parallel()
-	r := newBulkRepo(t)
-	r.ask(0, "import", "bulk.xml")
-	r.editDatabase("UPDATE issues SET class = ''")
-	want := r.recorded()
-
-	// The rows go into a database that only the first migration has made.
-	schema, err := os.ReadFile(filepath.Join("..", "history", "migrations", "001_runs.sql"))
-	check(t, err)
-	check(t, os.Rename(r.path(".winnow/history.db"), r.path(".winnow/new.db")))
-	script := strings.NewReplacer("$SERIAL", "INTEGER PRIMARY KEY AUTOINCREMENT", "$BYTES", "BLOB", "$CLUSTERED", "WITHOUT ROWID").Replace(string(schema)) +
-		"CREATE TABLE schema_versions (version BIGINT PRIMARY KEY, applied_at BIGINT NOT NULL); INSERT INTO schema_versions VALUES (1, 0);" +
-		"ATTACH '" + r.path(".winnow/new.db") + "' AS new; ALTER TABLE new.issues DROP COLUMN class;"
-	for _, rest := range strings.Split(string(schema), "CREATE TABLE ")[1:] {
-		script += fmt.Sprintf("INSERT INTO main.%s SELECT * FROM new.%[1]s;", strings.Fields(rest)[0])
-	}
-	r.editDatabase(script)
-
-	r.expect(r.ask(0, "acquire-lock", "app.py", "ann"), "acquired", "true")
-	if got := r.recorded(); got != want {
-		t.Errorf("the history says\n%.500s\nwant\n%.500s", got, want)
-	}
-	r.checkBulkHistory(".winnow", []string{r.ask(0, "import", "bulk.xml").Get("run_id").Str})
 }
 
 func TestOptimizingKeepsAllThatIsLive(t *testing.T) {

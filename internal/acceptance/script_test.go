@@ -32,6 +32,7 @@ import (
 //	keep VARIABLE PATH     keep the value at a gjson PATH of stdout
 //	ago VARIABLE DURATION  keep the time that long ago, in RFC 3339
 //	record ARG...          import a run of the shop's tests, as script_results_test.go describes
+//	example PAGE WORDS     run an example of the manual, as examples_test.go describes
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	testscript.Run(t, testscript.Params{
@@ -53,7 +54,7 @@ func TestScripts(t *testing.T) {
 			"project": plain(1, unpack), "commit": plain(0, commit), "pytest": plain(0, usePytest),
 			"exit": plain(2, requireExit), "json": plain(2, requireJSON), "keys": requireKeys, "selects": requireSelected,
 			"replace": plain(3, replace), "rewrite": plain(2, rewrite),
-			"keep": plain(2, keepValue), "ago": plain(2, keepTime), "record": plain(0, recordShop),
+			"keep": plain(2, keepValue), "ago": plain(2, keepTime), "record": plain(0, recordShop), "example": plain(2, runExample),
 		},
 	})
 }

@@ -162,7 +162,7 @@ func (in *invocation) backUp(ctx context.Context, stores *backup.Hub, words []st
 	// Only its owner can read it, since it holds the hub's secrets.
 	temp, err := os.CreateTemp(filepath.Dir(words[0]), filepath.Base(words[0])+".*.tmp")
 	if err != nil {
-		return fmt.Errorf("%w; check that the folder exists and is writable", err)
+		return fmt.Errorf("%w; %s", err, storage.Remedy(err, "check that the folder exists and is writable"))
 	}
 	defer os.Remove(temp.Name())
 	counts, err := stores.Write(ctx, temp)

@@ -289,18 +289,21 @@ func (t table) tables(key string) []table {
 	return tables
 }
 
+// Settings have no number for their format, so a later one shows only by its keys.
+const orUpgrade = ". If a later version knows the key, upgrade winnow"
+
 func (t table) allow(keys ...string) {
 	for _, key := range slices.Sorted(maps.Keys(t.values)) {
 		switch {
 		case slices.Contains(keys, key):
 		case t.flat:
-			t.fail(key, "unknown key %q; use %s", key, strings.Join(keys, " or "))
+			t.fail(key, "unknown key %q; use %s"+orUpgrade, key, strings.Join(keys, " or "))
 		case t.name == "":
-			t.fail(key, "unknown key %q; the file holds only [[project]], [[rule]], [test], [history] and [hub] tables", key)
+			t.fail(key, "unknown key %q; the file holds only [[project]], [[rule]], [test], [history] and [hub] tables"+orUpgrade, key)
 		case t.single:
-			t.fail(key, "unknown key %q in [%s]; use one of %s", key, t.name, strings.Join(keys, ", "))
+			t.fail(key, "unknown key %q in [%s]; use one of %s"+orUpgrade, key, t.name, strings.Join(keys, ", "))
 		default:
-			t.fail(key, "unknown key %q in [[%s]]; use one of %s", key, t.name, strings.Join(keys, ", "))
+			t.fail(key, "unknown key %q in [[%s]]; use one of %s"+orUpgrade, key, t.name, strings.Join(keys, ", "))
 		}
 	}
 }

@@ -32,7 +32,7 @@ func Open(ctx context.Context, dir string, opts Options) (*Store, error) {
 	path := Path(dir)
 	if opts.Create {
 		if err := storage.Prepare(dir); err != nil {
-			return nil, fmt.Errorf("%w; make the folder writable, or name another with --storage-dir", err)
+			return nil, fmt.Errorf("%w; %s", err, storage.Remedy(err, storage.MakeWritable))
 		}
 	} else if _, err := os.Stat(path); storage.IsAbsent(err) {
 		return nil, ErrNone

@@ -16,6 +16,7 @@ import (
 	"winnow/internal/lang"
 	"winnow/internal/lang/languages"
 	"winnow/internal/parallel"
+	"winnow/internal/storage"
 	"winnow/internal/text"
 )
 
@@ -59,7 +60,7 @@ func (ix *Index) askExtractors(ctx context.Context) (err error) {
 	slices.Sort(ix.Reextracted)
 	if ix.answers, ix.Reextracted = &now, slices.Compact(ix.Reextracted); q.outdated {
 		if err := now.store(ix.opts.Storage); err != nil {
-			ix.warn("cannot store the extractors' answers: %v; make the folder writable, or name another with --storage-dir", err)
+			ix.warn("cannot store the extractors' answers: %v; %s", err, storage.Remedy(err, storage.MakeWritable))
 		}
 	}
 	return nil

@@ -58,7 +58,7 @@ func (ix *Index) build(ctx context.Context, s *state) error {
 		err = write(Path(ix.opts.Storage))
 	}
 	if err != nil {
-		err = fmt.Errorf("cannot store the index: %w; make the folder writable, or name another with --storage-dir", err)
+		err = fmt.Errorf("cannot store the index: %w; %s", err, storage.Remedy(err, storage.MakeWritable))
 	}
 	if err != nil && ix.opts.Mode != Refresh {
 		ix.warn("%v", err)

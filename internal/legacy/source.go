@@ -131,6 +131,8 @@ func (s *source) inspect(ctx context.Context) error {
 func explain(err error) error {
 	failure, _ := errors.AsType[sqlite3.Error](err)
 	switch failure.Code {
+	case sqlite3.ErrFull, sqlite3.ErrIoErr:
+		return fmt.Errorf("read a copy of it: %w; set TMPDIR to a folder with room for a copy", err)
 	case sqlite3.ErrNotADB:
 		return errors.New("it is not an SQLite database; " + nameAnother)
 	case sqlite3.ErrCorrupt:

@@ -124,7 +124,7 @@ func (r *entryReader) read(number int, line string) {
 		r.entry.Reason += "\n" + line
 	case !r.lost:
 		r.lost = true
-		r.report(number, fmt.Sprintf("%.60q is no part of an entry", line), "an entry is a heading, a "+fileLabel+" line and a "+reasonLabel+" line, so mend or delete this one")
+		r.report(number, fmt.Sprintf("%.60q is no part of an entry", line), "an entry is a heading, a "+fileLabel+" line and a "+reasonLabel+" line, so mend or delete this one. If a later version wrote it, upgrade winnow")
 	}
 }
 

@@ -78,7 +78,7 @@ func (s *Store) Update(ctx context.Context, change func(*Health) ([]Entry, error
 
 func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 	if err := storage.Prepare(s.Dir); err != nil {
-		return nil, unwritable(s.Dir, err)
+		return nil, unwritable(err)
 	}
 	file := filepath.Join(s.Dir, storage.NotesLock)
 	if err := s.checkLinks(file); err != nil {
@@ -99,7 +99,7 @@ func (s *Store) lock(ctx context.Context) (unlock func(), err error) {
 	case waiting.Err() != nil:
 		return nil, fmt.Errorf("%w, and still held %s after %v; nothing was written, so try again", ErrLocked, s.name(file), wait)
 	default:
-		return nil, unwritable(s.Dir, err)
+		return nil, unwritable(err)
 	}
 }
 
@@ -129,10 +129,10 @@ func (s *Store) write(file string, data []byte) error {
 		return err
 	}
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
-		return unwritable(file, err)
+		return unwritable(err)
 	}
 	if err := storage.WriteFile(file, data); err != nil {
-		return unwritable(file, err)
+		return unwritable(err)
 	}
 	return nil
 }
@@ -148,8 +148,8 @@ func (s *Store) checkLinks(file string) error {
 	return nil
 }
 
-func unwritable(path string, err error) error {
-	return fmt.Errorf("write %s: %w; make the folder writable, and try again", path, err)
+func unwritable(err error) error {
+	return fmt.Errorf("%w; %s", err, storage.Remedy(err, "make the folder writable, and try again"))
 }
 
 // name returns a file's name for messages.

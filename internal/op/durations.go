@@ -117,7 +117,7 @@ func printTimings(ctx context.Context, env *Env, args TimingsArgs) (Timings, err
 	}
 	data, _ := marshalIndented(timings)
 	if err := storage.WriteFile(args.Output, data); err != nil {
-		return nil, fmt.Errorf("write %s: %w; check that its folder exists and is writable", args.Output, err)
+		return nil, fmt.Errorf("write %s: %w; %s", args.Output, err, storage.Remedy(err, "check that its folder exists and is writable"))
 	}
 	return timings, nil
 }

@@ -109,7 +109,7 @@ func (p *project) installHooks(ctx context.Context, opts hookOptions) (*HooksWri
 	}
 	if !opts.dryRun {
 		if err := saveFile(file, settings.Format()); err != nil {
-			return nil, fmt.Errorf("write %s: %w; make it and its folder writable", file, err)
+			return nil, fmt.Errorf("write %s: %w; %s", file, err, storage.Remedy(err, "make it and its folder writable"))
 		}
 	}
 	done.madeRules = p.hideLocalSettings(ctx, opts.dryRun)

@@ -15,6 +15,7 @@ import (
 	"winnow/internal/flaky"
 	"winnow/internal/history"
 	"winnow/internal/quarantine"
+	"winnow/internal/storage"
 	"winnow/internal/triage"
 )
 
@@ -53,7 +54,7 @@ func (e *Env) openQuarantine(ctx context.Context) (*project, *quarantine.List, e
 
 func (p *project) saveQuarantine(list *quarantine.List, edit QuarantineEdit) (*QuarantineEdit, error) {
 	if err := list.Save(); err != nil {
-		return nil, fmt.Errorf("write the quarantine: %w; make the folder writable", err)
+		return nil, fmt.Errorf("write the quarantine: %w; %s", err, storage.Remedy(err, "make the folder writable"))
 	}
 	edit.Status, edit.File = StatusOK, list.Path()
 	if file, err := p.inTree(list.Path()); err == nil {

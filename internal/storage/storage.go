@@ -68,7 +68,8 @@ func Prepare(dir string) error {
 	}
 	file := filepath.Join(dir, ".gitignore")
 	data, err := text.ReadFile(file)
-	if errors.Is(err, fs.ErrNotExist) {
+	// A kill or a full disk may have left it empty. In another folder, an empty one may be the user's.
+	if errors.Is(err, fs.ErrNotExist) || err == nil && len(data) == 0 && filepath.Base(dir) == DefaultName {
 		entries, err := os.ReadDir(dir)
 		rules := ownRules
 		if len(entries) > 0 && filepath.Base(dir) != DefaultName {
@@ -92,7 +93,10 @@ func write(file string, rules []string) error {
 		return err
 	}
 	size, err := out.WriteString(strings.Join(rules, "\n") + "\n")
-	return errors.Join(err, out.Truncate(int64(size)), out.Close())
+	if err != nil {
+		return errors.Join(err, out.Close())
+	}
+	return errors.Join(out.Truncate(int64(size)), out.Close())
 }
 
 // IsPrivate reports whether a name in the folder is one that the rules hide. Git

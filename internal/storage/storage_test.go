@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,5 +27,14 @@ func TestPrepare(t *testing.T) {
 		if got, _ := os.ReadFile(filepath.Join(dir, ".gitignore")); err != nil || string(got) != c.want {
 			t.Errorf("%s: got %q, %v", name, got, err)
 		}
+	}
+}
+
+func TestAnIgnoreFileThatWasLeftEmptyIsFilled(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), DefaultName)
+	file := filepath.Join(dir, ".gitignore")
+	err := errors.Join(os.Mkdir(dir, 0o777), os.WriteFile(file, nil, 0o666), Prepare(dir))
+	if got, _ := os.ReadFile(file); err != nil || !strings.HasPrefix(string(got), "*\n") {
+		t.Errorf("got %q, %v", got, err)
 	}
 }

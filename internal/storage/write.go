@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // WriteFile replaces a file, whole or not at all, and returns once that is on
@@ -39,3 +40,14 @@ func SyncDir(path string) {
 		_, _ = dir.Sync(), dir.Close()
 	}
 }
+
+// Remedy returns the next step after a write has failed: to make room if that was lacking, and else the given one.
+func Remedy(err error, otherwise string) string {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
+		return "free some disk space, and try again"
+	}
+	return otherwise
+}
+
+// MakeWritable is the usual next step if the storage folder takes no write.
+const MakeWritable = "make the folder writable, or name another with --storage-dir"
