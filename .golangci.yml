@@ -16,6 +16,9 @@ linters:
     - usestdlibvars
     - wastedassign
   settings:
+    staticcheck:
+      # The usual set, and ST1000, which requires a comment on every package.
+      checks: [all, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     nolintlint:
       require-explanation: true
       require-specific: true

@@ -27,8 +27,17 @@ docs:
 # The real test runners and clients that the tests drive.
 tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok $(TOOLS)/grimp.ok
 
+# To record the run: make test UNDER='winnow test --'. The linter does vet's work.
 test: tools
-	WINNOW_REQUIRE_TOOLS=1 go test -timeout 20m ./...
+	WINNOW_REQUIRE_TOOLS=1 $(UNDER) go test -vet=off -timeout 20m ./...
+
+# What shares memory between goroutines: the index, the watcher, the servers, and the reading of a run's output.
+RACE_PACKAGES := ./internal/parallel ./internal/index ./internal/watch
+RACE_TESTS    := TestHub$$/SQLite|TestWatchFollows|TestCommandsAskTheWatcher|TestCallsThatArePending|Cancel|TestALiveEdit|TestTheThreeRoutes
+RACE_TESTS    := $(RACE_TESTS)|TestEightAtOnce|TestScripts$$/^(chisel_extractors|chisel_history|chisel_risk_map|map|test_affected|wrapper_classes)$$
+race: tools
+	WINNOW_REQUIRE_TOOLS=1 go test -race -vet=off $(RACE_PACKAGES)
+	WINNOW_REQUIRE_TOOLS=1 go test -race -vet=off ./internal/acceptance -run '$(RACE_TESTS)'
 
 # Each fuzzer in turn. A finding is saved under testdata/fuzz, where `make test` replays it.
 FUZZTIME ?= 30s

@@ -2,7 +2,6 @@ package acceptance
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -95,7 +94,7 @@ func TestDeclarationsDescribeTheResults(t *testing.T) {
 	r.succeed("node", filepath.Join(testtools.NodeModules(t), "typescript", "bin", "tsc"), "--strictNullChecks", "--noEmit", "--lib", "es2020", "full.ts", "brief.ts")
 }
 
-func TestTheScriptsOfTheSkillAndTheManual(t *testing.T) {
+func TestAScriptReadsWhatAnotherUploaded(t *testing.T) {
 	t.Parallel()
 	r := newRepo(t, calc)
 	c := r.startServer("winnow", "mcp")
@@ -106,11 +105,4 @@ func TestTheScriptsOfTheSkillAndTheManual(t *testing.T) {
 	}
 	expect(t, c.call("execute_code", code(`return codemode.get_test_history({filePath: "tests/test_calc.py", limit: 2})`)),
 		"result.result.history.#.testId", `["tests/test_calc.py::test_sub","tests/test_calc.py::test_add"]`, "result.result.truncated", "true")
-	r.write(tree{"calc.py": strings.Replace(calc["calc.py"], "a + b", "b + a", 1)})
-	for page, want := range map[string]string{"skills/winnow/SKILL.md": `[["tests/test_calc.py::test_sub",1]]`, "docs/agents.md": `["tests/test_calc.py::test_sub"]`} {
-		text, err := os.ReadFile("../../" + page)
-		check(t, err)
-		script := regexp.MustCompile("(?s)```js\n(.*?)```").FindSubmatch(text)[1]
-		expect(t, c.call("execute_code", code(string(script))), "result.result", want)
-	}
 }

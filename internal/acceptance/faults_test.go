@@ -140,7 +140,7 @@ func (x *trial) survived(fault string, succeeded ...int) {
 	if out := x.run(".", append([]string{"winnow"}, x.args(next)...)...); out.exit != 0 || out.stderr != "" {
 		x.t.Errorf("the next call has exit %d:\n%.1000s", out.exit, out.stderr)
 	}
-	x.work.check(x.repo, append(succeeded, next))
+	x.check(x.repo, append(succeeded, next))
 	if len(x.results) != bulkTests || !slices.Equal(x.resultsByRun()[x.runID], x.results) {
 		x.t.Error("the run that was stored has changed")
 	}

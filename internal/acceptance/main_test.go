@@ -35,8 +35,8 @@ var environment = sync.OnceValue(func() []string {
 		"NO_COLOR=1", "LANG=C.UTF-8",
 		// An edit within the second of the last run would not outdate Python's cache.
 		"PYTHONDONTWRITEBYTECODE=1",
-		// Without this, the race detector holds each process for a second at its exit.
-		"GORACE=atexit_sleep_ms=0",
+		// Else the race detector holds each process for a second at its exit, and a server outlives its race unseen.
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1",
 	}
 	for _, name := range []string{"PATH", "GOCOVERDIR", "SYSTEMROOT"} {
 		if value, ok := os.LookupEnv(name); ok {

@@ -1,5 +1,7 @@
 // Package backup copies all that a hub stores into one file, and out of it into
 // any empty hub. So it also moves a hub from SQLite to PostgreSQL, or back.
+//
+// A copy is of one moment, and a restore is whole or absent.
 package backup
 
 import (

@@ -1,5 +1,6 @@
 // Package cli is the command line. It makes a command of each operation, calls
-// one, and prints the result as text or JSON.
+// one, and prints the result as text or JSON. With --json, standard output holds
+// one JSON value and nothing else, even after a mistake in usage.
 package cli
 
 import (

@@ -1,4 +1,6 @@
 // Package httpapi serves a toolbox over HTTP, by Chisel's three routes.
+//
+// It listens beyond this machine only with a token, and runs a bounded number of calls at once.
 package httpapi
 
 import (

@@ -79,24 +79,28 @@ func (b *builder) make() (g *Graph, write func(path string) error, err error) {
 	if g, err = b.merge(); err != nil {
 		return nil, nil, err
 	}
-	var contents *store.Contents
 	if g == nil {
-		if contents, err = b.linkAll(); err != nil {
+		contents, err := b.linkAll()
+		if err != nil {
 			return nil, nil, err
 		}
+		return b.pack(contents)
 	}
-	slices.Sort(b.dirty)
-	commit, dirty := b.state.commit, slices.Compact(b.dirty)
-	if g != nil {
-		g.diff.Commit, g.diff.Dirty = commit, dirty
-		if size := g.base.Size(); size >= leastPatched {
-			if patch := g.base.EncodePatch(&g.diff); float64(len(patch)) <= maxPatchShare*float64(size) {
-				return g, func(path string) error { return store.WritePatch(path, patch) }, nil
-			}
+	g.diff.Commit, g.diff.Dirty = b.state.commit, b.dirtyPaths()
+	if size := g.base.Size(); size >= leastPatched {
+		if patch := g.base.EncodePatch(&g.diff); float64(len(patch)) <= maxPatchShare*float64(size) {
+			return g, func(path string) error { return store.WritePatch(path, patch) }, nil
 		}
-		contents = g.contents(b.state.paths)
 	}
-	if contents.Commit, contents.Dirty = commit, dirty; b.stored != nil {
+	return b.pack(g.contents(b.state.paths))
+}
+
+// dirtyPaths returns those that differ from the commit. They are known once the files have been read.
+func (b *builder) dirtyPaths() []string { return slices.Compact(slices.Sorted(slices.Values(b.dirty))) }
+
+// pack is make for a new snapshot.
+func (b *builder) pack(contents *store.Contents) (g *Graph, write func(path string) error, err error) {
+	if contents.Commit, contents.Dirty = b.state.commit, b.dirtyPaths(); b.stored != nil {
 		contents.Old = b.stored.base
 	}
 	snapshot, err := store.Pack(*contents)

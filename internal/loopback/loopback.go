@@ -1,4 +1,5 @@
-// Package loopback tells the names of this machine from others.
+// Package loopback tells the names of this machine from others. It asks no resolver, so
+// no name that someone else controls passes for one.
 package loopback
 
 import (

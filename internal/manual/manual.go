@@ -1,4 +1,5 @@
-// Package manual reads the README and docs/ as the pages of a server, under /docs/.
+// Package manual reads the README and docs/ as the pages of a server, under /docs/. They
+// come from the binary, so they describe the program that serves them.
 package manual
 
 import (

@@ -3,13 +3,13 @@ package op
 import (
 	"path"
 	"slices"
-	"strings"
 
 	"winnow/internal/config"
 	"winnow/internal/index"
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
+	goresolve "winnow/internal/lang/golang/resolve"
 	"winnow/internal/lang/languages"
 	"winnow/internal/runner"
 	"winnow/internal/selection"
@@ -129,7 +129,7 @@ func (c *choice) hasPlainFile(dir string) bool {
 	names, _ := c.ix.Tree().List(dir)
 	return slices.ContainsFunc(names, func(name string) bool {
 		record := c.record(path.Join(dir, name))
-		return strings.TrimSuffix(record.Unit, " [test]") == dir && record.Flags&(store.Constrained|store.Cgo) == 0
+		return goresolve.FolderOf(record.Unit) == dir && record.Flags&(store.Constrained|store.Cgo) == 0
 	})
 }
 

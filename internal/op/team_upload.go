@@ -10,7 +10,6 @@ import (
 	"maps"
 	"net/http"
 	"os"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"winnow/internal/history"
 	"winnow/internal/hubclient"
 	"winnow/internal/report"
+	"winnow/internal/team"
 	"winnow/internal/text"
 	"winnow/internal/triage"
 )
@@ -149,7 +149,7 @@ func filesToUpload(paths []string, most int64) (files []hubclient.File, err erro
 			return nil
 		}
 		for plain, n := name, 2; taken[name]; n++ {
-			name = fmt.Sprint(strings.TrimSuffix(plain, path.Ext(plain)), "-", n, path.Ext(plain))
+			name = team.Numbered(plain, n)
 		}
 		seen[abs], taken[name], files = true, true, append(files, hubclient.File{Name: name, Path: file, Size: size})
 		return nil

@@ -1,4 +1,5 @@
-// Package parallel runs work on every core.
+// Package parallel runs work on every core. A call returns only when all its work has
+// ended, and a worker's panic becomes the caller's.
 package parallel
 
 import (

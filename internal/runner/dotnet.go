@@ -52,17 +52,9 @@ func planDotnet(j *job) []Command {
 // dotnetFilter returns "" if some tests have no name. It matches a title part by part,
 // since NUnit puts a fixture's arguments between its class and its method.
 func dotnetFilter(files []File) string {
-	var terms []string
-	for _, file := range files {
-		if len(file.Tests) == 0 || slices.Contains(file.Tests, "") {
-			return ""
-		}
-		for _, title := range file.Tests {
-			parts := strings.Split(title, "::")
-			terms = append(terms, "(FullyQualifiedName~"+strings.Join(parts[max(0, len(parts)-2):], "&FullyQualifiedName~")+")")
-		}
-	}
-	return strings.Join(distinct(terms), "|")
+	return anyOfTitles(files, func(parts []string) string {
+		return "(FullyQualifiedName~" + strings.Join(parts, "&FullyQualifiedName~") + ")"
+	})
 }
 
 // usesTestingPlatform reports whether dotnet test runs in the mode in which each framework has filters of its own.

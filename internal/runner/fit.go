@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"slices"
+	"strings"
 )
 
 // lineLimit is the most bytes that a command may take. Windows, with the lowest
@@ -62,6 +63,22 @@ func batches[T any](items []T, room int, cost func(T) int) [][]T {
 
 func wordBatches(words []string, room int) [][]string {
 	return batches(words, room, func(word string) int { return size(word) })
+}
+
+// anyOfTitles joins with "|" a term for each test, made from its method and the class that holds
+// it. It returns "" if some tests have no name.
+func anyOfTitles(files []File, term func(parts []string) string) string {
+	var terms []string
+	for _, file := range files {
+		if len(file.Tests) == 0 || slices.Contains(file.Tests, "") {
+			return ""
+		}
+		for _, title := range file.Tests {
+			parts := strings.Split(title, "::")
+			terms = append(terms, term(parts[max(0, len(parts)-2):]))
+		}
+	}
+	return strings.Join(distinct(terms), "|")
 }
 
 // distinct returns the words in order, without repeats.

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"winnow/internal/lang/swift"
@@ -35,20 +34,12 @@ func planSwift(j *job) []Command {
 // swiftPattern returns "" if some tests have no name. XCTest calls a test
 // "Module.Class/method", and Swift Testing "Module.Outer/Inner/function(label:)".
 func swiftPattern(files []File) string {
-	var terms []string
-	for _, file := range files {
-		if len(file.Tests) == 0 || slices.Contains(file.Tests, "") {
-			return ""
+	return anyOfTitles(files, func(parts []string) string {
+		for i, part := range parts {
+			parts[i] = regexp.QuoteMeta(part)
 		}
-		for _, title := range file.Tests {
-			parts := strings.Split(title, "::")
-			for i, part := range parts {
-				parts[i] = regexp.QuoteMeta(part)
-			}
-			terms = append(terms, "[./]`?"+strings.Join(parts[max(0, len(parts)-2):], "`?[./]`?")+"(?:[(/`]|$)")
-		}
-	}
-	return strings.Join(distinct(terms), "|")
+		return "[./]`?" + strings.Join(parts, "`?[./]`?") + "(?:[(/`]|$)"
+	})
 }
 
 func isSwiftRoot(opts Options, dir, name string) bool {

@@ -9,6 +9,7 @@ import (
 	"winnow/internal/index/link"
 	"winnow/internal/index/store"
 	"winnow/internal/lang"
+	goresolve "winnow/internal/lang/golang/resolve"
 )
 
 // This file adds the tests that are needed only to notice a compile error.
@@ -166,7 +167,7 @@ func unitName(unit string) string {
 	if strings.HasPrefix(unit, "the ") {
 		return unit
 	}
-	if unit = strings.TrimSuffix(unit, " [test]"); unit == "." {
+	if unit = goresolve.FolderOf(unit); unit == "." {
 		return "the root package"
 	}
 	return "package " + unit

@@ -1,4 +1,6 @@
 // Package sqldb runs one SQL on SQLite and on PostgreSQL. A Dialect holds all that differs.
+//
+// A write is one transaction. Migrations apply all or none, and a later format is refused untouched.
 package sqldb
 
 import (

@@ -1,4 +1,6 @@
-// Package storage makes the folder that holds winnow's files.
+// Package storage makes the folder that holds winnow's files, names them, and writes them.
+//
+// The folder never shows in git status, but for what a team commits. A file is replaced whole or not at all.
 package storage
 
 import (

@@ -1,4 +1,5 @@
 // Package typescript writes the TypeScript type of the JSON that a Go type encodes to.
+// What it cannot tell is unknown, and never a guess.
 package typescript
 
 import (

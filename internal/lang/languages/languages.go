@@ -1,4 +1,5 @@
-// Package languages is the table of the languages that winnow parses.
+// Package languages is the table of the languages that winnow parses. Extract never fails:
+// a file that cannot be read counts as a whole, and as able to reach all code.
 package languages
 
 import (

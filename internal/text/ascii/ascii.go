@@ -1,4 +1,4 @@
-// Package ascii has the small tests that hand-written scanners share.
+// Package ascii has the small tests that hand-written scanners share. None depends on a locale.
 package ascii
 
 import (

@@ -20,6 +20,9 @@ const (
 	externalSpace = " [external]"
 )
 
+// FolderOf returns the folder of a package's unit, or of the unit of its tests.
+func FolderOf(unit string) string { return strings.TrimSuffix(unit, testUnit) }
+
 type resolver struct {
 	assembled map[string][]lang.Target
 	tree      lang.Tree

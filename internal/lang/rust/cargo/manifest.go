@@ -1,4 +1,4 @@
-// Package cargo reads Cargo.toml, and says which target a file is built in.
+// Package cargo reads Cargo.toml, and says which target a file is built in. It never runs cargo.
 package cargo
 
 import (
