@@ -23,6 +23,7 @@ const nameABase = "Name a base with --ref."
 // Base chooses the base of the change:
 //
 //   - given a ref, the merge base with it;
+//   - with WINNOW_REF set, the merge base with that;
 //   - in a CI pull request, the merge base with its target;
 //   - in a CI push, the commit before the push;
 //   - on the default branch, the merge base with its upstream, else HEAD;
@@ -33,7 +34,7 @@ const nameABase = "Name a base with --ref."
 // select no test: there it counts as missing, unless ref asks for it.
 func (r *Repo) Base(ctx context.Context, ref string, getenv func(string) string) (Base, error) {
 	finder := baseFinder{Repo: r, ci: detectBuild(getenv)}
-	base, err := finder.find(ctx, ref)
+	base, err := finder.find(ctx, cmp.Or(ref, getenv("WINNOW_REF")))
 	// Some questions take a failure for a "no", even one that was cut short.
 	if err = cmp.Or(ctx.Err(), err); err != nil {
 		return Base{}, err
