@@ -29,7 +29,7 @@ tools: $(TOOLS)/node.ok $(TOOLS)/python.ok $(TOOLS)/pytest-plugins.ok $(TOOLS)/g
 
 # To record the run: make test UNDER='winnow test --'. The linter does vet's work.
 test: tools
-	WINNOW_REQUIRE_TOOLS=1 $(UNDER) go test -vet=off -timeout 20m ./...
+	WINNOW_REQUIRE_TOOLS=1 $(UNDER) go test -vet=off -timeout 30m $(ARGS) ./...
 
 # What shares memory between goroutines: the index, the watcher, the servers, and the reading of a run's output.
 RACE_PACKAGES := ./internal/parallel ./internal/index ./internal/watch

@@ -3,6 +3,7 @@ name: ci
 on:
   pull_request:
   push: {branches: [main]}
+  schedule: [{cron: "0 3 * * 1"}]
 
 permissions: {contents: read}
 
@@ -21,4 +22,4 @@ jobs:
           path: .winnow/history.db
           key: history-${{ github.run_id }}
           restore-keys: history-
-      - run: .ci/run
+      - run: .ci/run -short=${{ github.event_name != 'schedule' }}

@@ -14,7 +14,7 @@ func TestFootprintsAgreeWithTheOracle(t *testing.T) {
 		if d.runner == "node" {
 			continue // it has no recorder
 		}
-		for seed := range max(1, *seeds/5) {
+		for seed := range max(1, seedCount()/5) {
 			t.Run(fmt.Sprint(d.name, seed), func(t *testing.T) {
 				t.Parallel()
 				stages := history(d, seed)

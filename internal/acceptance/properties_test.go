@@ -76,6 +76,13 @@ func (r *repo) move(from, to tree) {
 	}
 }
 
+func seedCount() uint64 {
+	if testing.Short() {
+		return min(*seeds, 4)
+	}
+	return *seeds
+}
+
 // A tally counts the changes that put the properties to a real test.
 type tally struct{ changes, breaking, partial atomic.Int64 }
 
@@ -93,7 +100,7 @@ func TestProperties(t *testing.T) {
 					t.Error("that is too few to test anything")
 				}
 			})
-			for seed := range *seeds {
+			for seed := range seedCount() {
 				t.Run(fmt.Sprint(seed), func(t *testing.T) {
 					t.Parallel()
 					checkProperties(t, d, seed, &count)
