@@ -22,7 +22,7 @@ type Status struct {
 	// Dirty has every path at which the work tree may differ from HEAD,
 	// sorted, with what HEAD holds there. It may list a file that is the same,
 	// such as one marked assume-unchanged. A submodule or nested repository is
-	// one path.
+	// one path, and an untracked virtual environment is none.
 	Dirty []Entry
 }
 
@@ -48,10 +48,14 @@ func (r *Repo) Status(ctx context.Context, objects *Objects) (*Status, error) {
 	if err := cmp.Or(err, group.Wait()); err != nil {
 		return nil, err
 	}
+	status.sort()
+	status.Dirty = withoutEnvironments(status.Dirty)
 	for _, p := range unignored {
 		status.Dirty = append(status.Dirty, Entry{Path: p})
 	}
-	status.sort()
+	if len(unignored) > 0 {
+		status.sort()
+	}
 	return status, nil
 }
 
