@@ -42,7 +42,7 @@ race: tools
 # Each fuzzer in turn. A finding is saved under testdata/fuzz, where `make test` replays it.
 FUZZTIME ?= 30s
 fuzz:
-	git grep -o '^func Fuzz[A-Za-z]*(f \*testing.F) {$$' | while IFS=' (' read -r file name _; do \
+	git grep -o '^func Fuzz[A-Za-z]*(f \*testing.F) {$$' -- '*_test.go' | while IFS=' (' read -r file name _; do \
 		go test "./$$(dirname "$$file")" -run '^$$' -fuzz "^$$name$$" -fuzztime $(FUZZTIME) -fuzzminimizetime 50x || exit; \
 	done
 

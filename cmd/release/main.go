@@ -105,6 +105,15 @@ func (r *release) write(dir string) error {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return err
 	}
+	// Those of another version would not be in checksums.txt.
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, "winnow_") && slices.Contains([]string{".gz", ".zip", ".deb"}, filepath.Ext(name)) {
+			if err := os.Remove(filepath.Join(dir, name)); err != nil {
+				return err
+			}
+		}
+	}
 	for _, name := range slices.Backward(r.files.names()) {
 		if err := os.WriteFile(filepath.Join(dir, name), r.files[name], 0o666); err != nil {
 			return err

@@ -96,7 +96,7 @@ func TestProperties(t *testing.T) {
 				changes, breaking, partial := count.changes.Load(), count.breaking.Load(), count.partial.Load()
 				t.Logf("of %d changes, %d break a test and %d select some tests but not all", changes, breaking, partial)
 				// A seed that is run alone proves nothing about the generator.
-				if changes >= 30 && min(breaking, partial) < changes/2 {
+				if changes >= 12 && min(breaking, partial) < changes/2 {
 					t.Error("that is too few to test anything")
 				}
 			})

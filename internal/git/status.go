@@ -49,7 +49,7 @@ func (r *Repo) Status(ctx context.Context, objects *Objects) (*Status, error) {
 		return nil, err
 	}
 	status.sort()
-	status.Dirty = withoutEnvironments(status.Dirty)
+	status.Dirty = r.withoutEnvironments(ctx, status.Dirty)
 	for _, p := range unignored {
 		status.Dirty = append(status.Dirty, Entry{Path: p})
 	}

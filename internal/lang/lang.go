@@ -33,7 +33,7 @@ type Language struct {
 	Hidden func(member string) bool
 	// ImportsApart is set if no import has a part in how another resolves, or in the rest of the placement.
 	ImportsApart bool
-	// KeepsCR is set if a carriage return alone ends no line, and so no comment.
+	// KeepsCR is set if a carriage return alone is not the same as a line feed: it ends no line, or a string keeps it.
 	KeepsCR bool
 	// Compiled is set if an error anywhere in a Unit stops all of it.
 	Compiled bool

@@ -16,7 +16,7 @@ import (
 
 // Language is C#'s row in the table of languages.
 var Language = &lang.Language{
-	Name: "csharp", Title: "C#", Claim: flat.Claims(".cs"), Extract: extract, NewResolver: newResolver, Public: flat.Public, Compiled: true, Flat: true,
+	Name: "csharp", Title: "C#", Claim: flat.Claims(".cs"), Extract: extract, NewResolver: newResolver, Public: flat.Public, Compiled: true, Flat: true, KeepsCR: true,
 }
 
 var dialect = &flat.Dialect{

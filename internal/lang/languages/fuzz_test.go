@@ -55,6 +55,17 @@ func TestEverySavedFormOfSourceHasTheSameFacts(t *testing.T) {
 	}
 }
 
+func TestALoneCRCountsWhereAStringKeepsIt(t *testing.T) {
+	for name, src := range map[string]string{
+		"a.php": "<?php // A remark.\rfunction f() { return \"a\rb\"; }", "A.cs": "// A remark.\rclass A { string F() { return @\"a\rb\"; } }",
+	} {
+		kept, fed := Extract(name, []byte(src), true), Extract(name, []byte(strings.Replace(src, "a\rb", "a\nb", 1)), true)
+		if slices.EqualFunc(kept.Symbols, fed.Symbols, func(a, b lang.Symbol) bool { return a.Hash == b.Hash }) {
+			t.Errorf("%s has the same hashes with a line feed in its string", name)
+		}
+	}
+}
+
 // FuzzProject replaces one file of a trap, be it source or a manifest, and has every
 // extractor and resolver read the project. Unlike Extract, it lets a panic through.
 func FuzzProject(f *testing.F) {

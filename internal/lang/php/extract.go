@@ -18,7 +18,7 @@ import (
 
 // Language is PHP's row in the table of languages.
 var Language = &lang.Language{
-	Name: "php", Title: "PHP", Claim: flat.Claims(extensions), Extract: extract, NewResolver: newResolver, Public: flat.Public, Flat: true,
+	Name: "php", Title: "PHP", Claim: flat.Claims(extensions), Extract: extract, NewResolver: newResolver, Public: flat.Public, Flat: true, KeepsCR: true,
 }
 
 const extensions = ".php .phpt .phtml"
