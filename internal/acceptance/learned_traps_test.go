@@ -1,13 +1,10 @@
 package acceptance
 
 import (
-	"crypto/sha256"
 	"encoding/json"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"winnow/internal/testtools"
@@ -19,14 +16,6 @@ type learning struct {
 	Learned *struct{ Recorded, Refused, Known, Total int }
 }
 
-var head = sync.OnceValue(func() []byte {
-	commit, _ := exec.Command("git", "rev-parse", "HEAD").Output()
-	return commit
-})
-
-// hasTurn picks a quarter of all names, and another at each commit.
-func hasTurn(name string) bool { return sha256.Sum256(append([]byte(name), head()...))[0]%4 == 0 }
-
 // TestTrapsWithFootprints records each trap's tests with their real runner, and then
 // makes the change. With -short it takes those that are about footprints, and some of the others.
 func TestTrapsWithFootprints(t *testing.T) {
@@ -36,8 +25,8 @@ func TestTrapsWithFootprints(t *testing.T) {
 		if !slices.ContainsFunc(runners, func(runner string) bool { return slices.Contains([]string{"go", "pytest", "vitest", "jest"}, runner) }) {
 			t.Skip("its runner has no recorder")
 		}
-		if testing.Short() && len(tr.spare)+len(tr.seen) == 0 && !hasTurn(t.Name()) {
-			t.Skip("with -short, it waits for another commit")
+		if len(tr.spare)+len(tr.seen) == 0 {
+			testtools.TakeTurns(t, 4)
 		}
 		r := newRepo(t, tr.before)
 		for _, test := range slices.Concat(tr.must, tr.skip, tr.spare) {

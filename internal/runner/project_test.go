@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"winnow/internal/testtools"
 )
 
 // A project is a temporary repository. Its tests add their names to ran.log,
@@ -20,6 +22,7 @@ type project struct {
 
 func newProject(t *testing.T, files map[string]string) *project {
 	t.Helper()
+	testtools.TakeTurns(t, 2)
 	// The space and the quote catch a path that is split or read by a shell.
 	root := filepath.Join(t.TempDir(), "my 'project")
 	p := &project{T: t, Options: Options{Root: root}, log: filepath.Join(root, "ran.log")}
