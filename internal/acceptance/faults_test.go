@@ -124,14 +124,14 @@ func eachWork(t *testing.T, test func(*testing.T, *trial)) {
 			if w.prepare != nil {
 				w.prepare(x.repo)
 			}
-			x.succeed("cp", "-Rp", ".", "../start")
+			x.succeed("cp", "-Rp", ".winnow", "../start")
 			test(t, x)
 		})
 	}
 }
 
 // reset puts the storage back as it was before any fault.
-func (x *trial) reset() { x.succeed("sh", "-c", "rm -rf .winnow && cp -Rp ../start/. .") }
+func (x *trial) reset() { x.succeed("sh", "-c", "rm -rf .winnow && cp -Rp ../start .winnow") }
 
 // survived requires that the next call works, and that all which was stored or reported is there.
 func (x *trial) survived(fault string, succeeded ...int) {
