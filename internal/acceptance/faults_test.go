@@ -81,8 +81,10 @@ var works = map[string]work{
 		},
 		args: always("migrate"),
 		check: func(r *repo, _ []int) {
-			r.remove("journal/2026/01/02.md")
+			// While wikifier's own journal is there, it is read too.
+			check(r.t, os.Rename(r.path("journal"), r.path("../aside")))
 			r.expect(r.ask(0, "journal"), "entries.#.reason", `["Wikifier's","Stored before"]`)
+			check(r.t, os.Rename(r.path("../aside"), r.path("journal")))
 			r.expect(r.ask(0, "stats"), "test_results", fmt.Sprint(bulkTests+500+1))
 		},
 	},

@@ -91,6 +91,8 @@ func commit(ts *testscript.TestScript, args []string) {
 
 func usePytest(ts *testscript.TestScript, _ []string) {
 	ts.Setenv("VIRTUAL_ENV", testtools.Venv(ts.Value(testKey{}).(testing.TB)))
+	// Many systems have no "python" of their own.
+	ts.Setenv("PATH", filepath.Dir(testtools.Python(ts.Value(testKey{}).(testing.TB)))+string(filepath.ListSeparator)+ts.Getenv("PATH"))
 }
 
 func requireExit(ts *testscript.TestScript, args []string) {
