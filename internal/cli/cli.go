@@ -97,6 +97,7 @@ func (in *invocation) rootCommand(args ...string) *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:           in.env.Profile.Name,
+		Short:         "Find and run the tests that a change needs",
 		Long:          "winnow finds and runs the tests that a change needs, and says what their failures mean.",
 		Version:       version.Current().String(),
 		SilenceErrors: true,
