@@ -32,10 +32,11 @@ test: tools
 	WINNOW_REQUIRE_TOOLS=1 $(UNDER) go test -vet=off -timeout 30m $(ARGS) ./...
 
 # What shares memory between goroutines: the index, the watcher, the servers, and the reading of a run's output.
+# Everything is compiled again for these, which the flags make quicker.
 RACE_TESTS := TestHub$$/SQLite|TestWatchFollows|TestCommandsAskTheWatcher|TestCallsThatArePending|Cancel|TestALiveEdit|TestTheThreeRoutes
 RACE_TESTS := $(RACE_TESTS)|TestEightAtOnce|TestScripts$$/^(chisel_extractors|chisel_history|chisel_risk_map|map|test_affected|wrapper_classes)$$
 race: tools
-	WINNOW_REQUIRE_TOOLS=1 go test -race -vet=off ./internal/acceptance -run '$(RACE_TESTS)'
+	WINNOW_REQUIRE_TOOLS=1 go test -race -vet=off -gcflags='all=-l -dwarf=false' ./internal/acceptance -run '$(RACE_TESTS)'
 
 # Each fuzzer in turn. A finding is saved under testdata/fuzz, where `make test` replays it.
 FUZZTIME ?= 30s
